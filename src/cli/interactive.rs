@@ -1,0 +1,19 @@
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+use super::Global;
+
+#[derive(clap::Subcommand)]
+pub enum Command {}
+
+pub fn run(command: Command, _global: &Global) -> Result<ExitCode> {
+    match command {}
+}
+
+#[derive(clap::Args)]
+pub struct HomeArgs {}
+
+pub fn home(_args: HomeArgs, _global: &Global) -> Result<ExitCode> {
+    anyhow::bail!("not built yet")
+}

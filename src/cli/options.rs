@@ -1,0 +1,57 @@
+//! Options that several commands share.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use crate::engine::RunOptions;
+use crate::run::{Card, Source};
+
+/// Where and how a program runs.
+#[derive(Args, Clone, Default)]
+pub struct WhereArgs {
+    /// Where to run. Left out: the GPU, else a matching recording, else the simulator
+    #[arg(long, value_name = "SOURCE")]
+    pub on: Option<Source>,
+    /// Put an older card's launch limits in front of the device
+    #[arg(long)]
+    pub card: Option<Card>,
+    /// Stop a program after this long
+    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..=3600))]
+    pub time_limit: Option<u64>,
+}
+
+impl WhereArgs {
+    pub fn options(&self) -> RunOptions {
+        RunOptions {
+            on: self.on,
+            card: self.card,
+            time_limit: self.time_limit,
+            ..RunOptions::default()
+        }
+    }
+}
+
+/// How the user's own program is built and started.
+#[derive(Args, Clone, Default)]
+pub struct ProgramArgs {
+    /// Define a macro
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    pub defines: Vec<String>,
+    /// Look for headers in this folder too
+    #[arg(short = 'I', value_name = "DIR")]
+    pub include_dirs: Vec<PathBuf>,
+    /// The program's own arguments
+    #[arg(last = true, value_name = "ARGS")]
+    pub arguments: Vec<String>,
+}
+
+impl ProgramArgs {
+    pub fn options(&self, place: &WhereArgs) -> RunOptions {
+        RunOptions {
+            defines: self.defines.clone(),
+            arguments: self.arguments.clone(),
+            ..place.options()
+        }
+    }
+}

@@ -1,0 +1,199 @@
+//! A lesson file's contents. The doc comments become the JSON schema's descriptions.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::run::{Card, FindingKind, Settings};
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Lesson {
+    /// The version of this file format: 1.
+    pub format: u32,
+    pub number: u32,
+    /// Lower-case words joined by hyphens. The programs are in `kernels/NN-name/`.
+    pub name: String,
+    /// Names the cause, so it is shown only after the prediction.
+    pub title: String,
+    /// A headline for the symptom that gives nothing away.
+    pub symptom: String,
+    /// Lessons with the same chapter are grouped, in order of number.
+    pub chapter: String,
+    /// The symptom as a programmer would meet it, in Markdown.
+    pub story: String,
+    pub predict: Prediction,
+    /// From gentle to plain.
+    pub hints: Vec<String>,
+    /// Markdown. A placeholder such as `{broken.check.pos.wrong}` takes its figure from the run on screen.
+    pub explanation: String,
+    /// The rule to take away.
+    pub rule: String,
+    /// How NVIDIA's own tools catch the fault, or why they miss it.
+    pub tools: String,
+    pub teacher_notes: String,
+    /// The findings that the lesson is about. A run that has one is not ok, even if it is only advice.
+    pub teaches: Vec<FindingKind>,
+    /// Error codes for which `explain` points here.
+    #[serde(default)]
+    pub codes: Vec<i32>,
+    #[serde(default)]
+    pub settings: Vec<Setting>,
+    pub expect: Expectations,
+    #[serde(default)]
+    pub sim: OnSimulator,
+    #[serde(default)]
+    pub experiments: Vec<Experiment>,
+    /// Settings at which a learner's attempt is judged: several sizes and seeds, awkward ones
+    /// included, all small enough for the simulator.
+    #[serde(default)]
+    pub trials: Vec<Settings>,
+    #[serde(default)]
+    pub plots: Vec<Plot>,
+    #[serde(default)]
+    pub needs: Needs,
+    /// The broken program's numbers differ from run to run.
+    #[serde(default)]
+    pub racy: bool,
+    /// Seconds after which a run is stopped, where the default does not suit.
+    pub time_limit: Option<u64>,
+}
+
+impl Lesson {
+    pub fn id(&self) -> String {
+        format!("lesson-{}", self.number)
+    }
+
+    /// As in `03-shadowed-index`.
+    pub fn stem(&self) -> String {
+        format!("{:02}-{}", self.number, self.name)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Variant {
+    Broken,
+    Fixed,
+}
+
+impl Variant {
+    pub const BOTH: [Self; 2] = [Self::Broken, Self::Fixed];
+}
+
+impl fmt::Display for Variant {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Prediction {
+    pub question: String,
+    /// Exactly one is right.
+    pub choices: Vec<Choice>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Choice {
+    pub text: String,
+    #[serde(default)]
+    pub right: bool,
+    /// Why this answer is right or wrong.
+    pub reason: String,
+}
+
+/// A whole number that the programs read with `wb::param`, which also gives its default.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Setting {
+    pub name: String,
+    pub about: String,
+    pub min: i64,
+    pub max: i64,
+    /// Values worth sweeping.
+    #[serde(default)]
+    pub sweep: Vec<i64>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Expectations {
+    pub broken: Option<Expected>,
+    pub fixed: Option<Expected>,
+}
+
+/// What `verify` holds a run to. A field that is left out is not checked.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Expected {
+    pub ok: bool,
+    /// Exactly the codes with which calls fail.
+    pub errors: Option<Vec<i32>>,
+    /// Exactly the checks that have wrong elements.
+    pub wrong: Option<Vec<String>>,
+    /// The first finding.
+    pub finding: Option<FindingKind>,
+    pub ending: Option<ExpectedEnding>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum ExpectedEnding {
+    Exited,
+    Crashed,
+    TimedOut,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub struct OnSimulator {
+    /// Sizes that the simulator finishes in about a second. The user's own settings win.
+    pub set: Settings,
+    /// Replaces a variant's expectation, where the simulator sees more than a GPU.
+    pub expect: Expectations,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Experiment {
+    pub title: String,
+    /// What to look for, in a sentence or two.
+    pub about: String,
+    #[serde(default)]
+    pub set: Settings,
+    pub card: Option<Card>,
+    /// On a GPU.
+    #[serde(default)]
+    pub expect: Expectations,
+    #[serde(default)]
+    pub needs: Needs,
+}
+
+/// A picture of values from `wb::report`.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Plot {
+    pub title: String,
+    pub y: String,
+    /// The report for the horizontal axis. Left out, points are numbered.
+    pub x: Option<String>,
+    /// A reported figure drawn as a ceiling, such as the memory bandwidth.
+    pub roof: Option<String>,
+    #[serde(default)]
+    pub log_y: bool,
+}
+
+/// What a card must be for the fault to show.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub struct Needs {
+    pub memory_mib: u64,
+    /// Kernels must be unable to read ordinary host memory.
+    pub separate_host_memory: bool,
+    /// The card must be unable to run machine code for this architecture, such as 75.
+    pub cannot_run_sm: Option<u32>,
+}

@@ -1,0 +1,112 @@
+//! What a caller asks of the engine, and what it gets back.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::course::Variant;
+use crate::run::{Card, CompilerMessage, Finding, Run, Settings, Source};
+use crate::source::Program;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct RunOptions {
+    /// Left out: the GPU, else a matching recording, else the simulator. A named source never falls back.
+    pub on: Option<Source>,
+    pub settings: Settings,
+    pub card: Option<Card>,
+    /// In seconds, in place of the lesson's or the default.
+    pub time_limit: Option<u64>,
+    /// Launches report success and do nothing. A result that is right even so did not come from a kernel.
+    pub skip_kernels: bool,
+    /// Have the simulator draw thread maps.
+    pub thread_maps: bool,
+    /// `NAME` or `NAME=VALUE`, as after `-D`.
+    pub defines: Vec<String>,
+    /// The program's command-line arguments.
+    pub arguments: Vec<String>,
+}
+
+/// One column of a comparison, before it has run.
+#[derive(Clone, Debug)]
+pub struct Subject {
+    /// `broken`, `fixed`, `attempt` or a file's name.
+    pub label: String,
+    pub program: Arc<Program>,
+}
+
+impl Subject {
+    pub fn new(label: impl ToString, program: Program) -> Self {
+        Self { label: label.to_string(), program: Arc::new(program) }
+    }
+}
+
+/// A run with its diagnosis.
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    pub label: String,
+    pub program: Arc<Program>,
+    pub run: Run,
+    pub findings: Vec<Finding>,
+    pub ok: bool,
+}
+
+/// Runs to be shown side by side.
+#[derive(Clone, Debug, Default)]
+pub struct Comparison {
+    pub outcomes: Vec<Outcome>,
+    /// One line on why the GPU was not used, when the caller named no source.
+    pub note: Option<String>,
+}
+
+impl Comparison {
+    pub fn variant(&self, variant: Variant) -> Option<&Outcome> {
+        self.outcomes.iter().find(|outcome| outcome.label == variant.to_string())
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum EngineError {
+    #[error("{} does not compile", program.main().name)]
+    Compile { program: Arc<Program>, errors: Vec<CompilerMessage> },
+    #[error("cancelled")]
+    Cancelled,
+    /// A missing tool, a bad setting, an absent recording. The message names the next step.
+    #[error("{0:#}")]
+    Setup(#[from] anyhow::Error),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Progress {
+    Compiling,
+    /// Sent when a subject starts, then about ten times a second.
+    Running {
+        label: String,
+        calls: u64,
+    },
+}
+
+/// Lets another thread follow and cancel the engine's work.
+#[derive(Clone, Default)]
+pub struct Control {
+    cancelled: Arc<AtomicBool>,
+    on_progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
+}
+
+impl Control {
+    pub fn with_progress(on_progress: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        Self { on_progress: Some(Arc::new(on_progress)), ..Self::default() }
+    }
+
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.cancelled.load(Ordering::Relaxed)
+    }
+
+    pub fn report(&self, progress: Progress) {
+        if let Some(on_progress) = &self.on_progress {
+            on_progress(progress);
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! What each CUDA error code means.

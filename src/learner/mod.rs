@@ -1,0 +1,1 @@
+//! A learner's progress, and their own attempts at a fix.

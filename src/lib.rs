@@ -1,0 +1,13 @@
+//! The workbench's library. Imports point one way, from the views down to [`run`].
+
+pub mod cli;
+pub mod course;
+pub mod device;
+pub mod diagnose;
+pub mod engine;
+pub mod explain;
+pub mod learner;
+pub mod report;
+pub mod run;
+pub mod source;
+pub mod tui;

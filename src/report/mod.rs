@@ -1,0 +1,1 @@
+//! Runs as plain text and as JSON.

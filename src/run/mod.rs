@@ -1,0 +1,223 @@
+//! The record of one program's run. Every other module writes it or reads it.
+
+mod call;
+mod card;
+mod code;
+mod finding;
+mod result;
+mod threads;
+pub mod units;
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+pub use call::*;
+pub use card::*;
+pub use code::*;
+pub use finding::*;
+pub use result::*;
+pub use threads::*;
+
+/// Values for a program's `wb::param` calls, by name.
+pub type Settings = BTreeMap<String, i64>;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Run {
+    pub source: Source,
+    /// The day of a recording, as `YYYY-MM-DD`.
+    pub recorded_on: Option<String>,
+    pub device: DeviceInfo,
+    /// The older card whose limits stood in front of the device.
+    pub card: Option<Card>,
+    /// What each `wb::param` call returned, defaults included.
+    pub settings: Settings,
+    pub warnings: Vec<CompilerMessage>,
+    /// In order of first occurrence, with repeats folded.
+    pub calls: Vec<Call>,
+    /// Indexed by [`BufferId`].
+    pub buffers: Vec<Buffer>,
+    pub queue: Queue,
+    /// Empty for a simulated run.
+    pub timeline: Vec<Span>,
+    pub checks: Vec<Check>,
+    pub reports: Vec<Report>,
+    /// Raw text: pass it through [`units::printable`] on the way to a terminal.
+    pub stdout: String,
+    pub stderr: String,
+    pub ending: Ending,
+    /// From the start of `main` until the GPU was idle. A simulated run has none.
+    pub total_ns: Option<u64>,
+    /// What the simulator saw inside kernels. The diagnose step ranks these among its own.
+    pub observed: Vec<Finding>,
+    pub thread_maps: Vec<ThreadMap>,
+}
+
+impl Run {
+    /// Where the run came from, as every view must state it.
+    pub fn origin(&self) -> String {
+        let place = match (self.source, &self.recorded_on) {
+            (Source::Sim, _) => "simulated".to_owned(),
+            (Source::Gpu, _) => format!("live on {}", self.device.name),
+            (Source::Recording, day) => {
+                let day = day.as_deref().unwrap_or("undated");
+                format!("recorded on {}, {day}", self.device.name)
+            }
+        };
+        match self.card {
+            Some(card) => format!("{place}, with {card} limits"),
+            None => place,
+        }
+    }
+
+    /// The launch limits that applied: the older card's, or else the device's.
+    pub fn limits(&self) -> Limits {
+        self.card.map_or(self.device.limits, Card::limits)
+    }
+
+    pub fn buffer(&self, id: BufferId) -> Option<&Buffer> {
+        self.buffers.get(id.0 as usize)
+    }
+
+    pub fn failed_calls(&self) -> impl Iterator<Item = &Call> {
+        self.calls.iter().filter(|call| call.failed())
+    }
+
+    pub fn check(&self, name: &str) -> Option<&Check> {
+        self.checks.iter().find(|check| check.name == name)
+    }
+
+    pub fn report(&self, name: &str) -> Option<&Report> {
+        self.reports.iter().find(|report| report.name == name)
+    }
+
+    /// No call failed, no check is wrong, and the program exited with 0.
+    pub fn is_clean(&self) -> bool {
+        self.failed_calls().next().is_none()
+            && self.checks.iter().all(|check| check.wrong == 0)
+            && self.ending == Ending::Exited { status: 0 }
+    }
+
+    /// `None` for a simulated run.
+    pub fn times(&self) -> Option<Times> {
+        let total_ns = self.total_ns?;
+        let gpu_ns = |wanted: fn(&Op) -> bool| {
+            let calls = self.calls.iter().filter(|call| wanted(&call.op));
+            calls.filter_map(Call::gpu_ns).reduce(|sum, ns| sum + ns)
+        };
+        Some(Times {
+            kernel_ns: gpu_ns(|op| matches!(op, Op::Launch(_))),
+            copies_ns: gpu_ns(|op| matches!(op, Op::Copy(_))).unwrap_or(0),
+            waiting_ns: self.calls.iter().map(Call::waiting_ns).sum::<u64>()
+                + self.queue.stall.as_ref().map_or(0, |stall| stall.blocked_ns),
+            total_ns,
+        })
+    }
+
+    /// Whether the device accepted any launch. If not, the kernel "never ran".
+    pub fn any_kernel_ran(&self) -> bool {
+        let accepted = |call: &Call| call.launch().is_some() && !call.failed();
+        self.calls.iter().any(accepted)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Source {
+    /// The NVIDIA GPU in this machine
+    Gpu,
+    /// The simulator, which needs only a C++ compiler
+    #[default]
+    Sim,
+    /// A run saved from a real GPU
+    Recording,
+}
+
+/// A line of the program's main file, or of one of its headers.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Site {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub header: Option<std::sync::Arc<str>>,
+    pub line: u32,
+}
+
+impl Site {
+    pub fn main(line: u32) -> Self {
+        Self { header: None, line }
+    }
+}
+
+impl fmt::Display for Site {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match &self.header {
+            Some(header) => write!(f, "line {} of {header}", self.line),
+            None => write!(f, "line {}", self.line),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CompilerMessage {
+    /// `None` where the message is about no line of the program, as a linker's is.
+    pub site: Option<Site>,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case", tag = "how")]
+pub enum Ending {
+    Exited {
+        status: i32,
+    },
+    /// `address` is the one that a segmentation fault touched.
+    Crashed {
+        signal: i32,
+        site: Option<Site>,
+        address: Option<Pointer>,
+    },
+    TimedOut {
+        seconds: u64,
+        site: Option<Site>,
+    },
+    /// The workbench stopped it at a limit other than time, such as output or memory.
+    Stopped {
+        reason: String,
+    },
+}
+
+impl Default for Ending {
+    fn default() -> Self {
+        Self::Exited { status: 0 }
+    }
+}
+
+impl fmt::Display for Ending {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let site = match self {
+            Self::Exited { status } => return write!(f, "exited with {status}"),
+            Self::Stopped { reason } => return write!(f, "stopped: {reason}"),
+            Self::Crashed { signal, site, .. } => {
+                let name = signal_hook::low_level::signal_name(*signal).unwrap_or("a signal");
+                write!(f, "crashed with {name}")?;
+                site
+            }
+            Self::TimedOut { seconds, site } => {
+                write!(f, "still running after {seconds} s")?;
+                site
+            }
+        };
+        site.iter().try_for_each(|site| write!(f, " on {site}"))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Times {
+    /// `None` when no kernel ran to its end.
+    pub kernel_ns: Option<u64>,
+    pub copies_ns: u64,
+    /// The host stood still for earlier GPU work.
+    pub waiting_ns: u64,
+    pub total_ns: u64,
+}
