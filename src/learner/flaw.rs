@@ -1,0 +1,107 @@
+//! The ways in which an attempt can fall short of the fixed program.
+
+use serde::Serialize;
+
+use crate::engine::Outcome;
+use crate::run::units::count;
+use crate::run::{Argument, Call, Check, Run};
+
+/// Why an attempt does not pass. The text is a plain sentence or two for the learner.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
+#[serde(rename_all = "kebab-case", tag = "kind")]
+pub enum Flaw {
+    #[error("{why}")]
+    RunFailed { why: String },
+    #[error("Your program never checks \"{check}\". Put that check back: it is how a fix shows.")]
+    MissingCheck { check: String },
+    #[error("Your program no longer reports \"{report}\". Mend the figure; do not remove it.")]
+    MissingReport { report: String },
+    #[error(
+        "Your program checks {} elements of \"{check}\", and the task has {}. Keep the size that the settings give.",
+        count(*got), count(*want)
+    )]
+    OtherSize { check: String, got: u64, want: u64 },
+    #[error(
+        "Your program holds \"{check}\" against another reference than the lesson's. Keep the inputs, the amount of work and the CPU reference as they were."
+    )]
+    OtherReference { check: String },
+    #[error("Your program checks \"{check}\" with a looser tolerance than the lesson's.")]
+    LooserTolerance { check: String },
+    #[error(
+        "With every kernel switched off, {} of \"{check}\" is still right, so it does not come from the device. Have the kernel compute it.",
+        if *all { "all" } else { "most" }
+    )]
+    NotFromDevice { check: String, all: bool },
+    #[error(
+        "Your program hands the CPU's answer for \"{check}\" to the device. Have the kernel compute it."
+    )]
+    ReferenceUploaded { check: String },
+}
+
+/// Compares two ordinary runs at the same settings.
+pub fn in_results(attempt: &Outcome, fixed: &Run) -> Option<Flaw> {
+    if !attempt.ok {
+        return Some(Flaw::RunFailed { why: why_not_ok(attempt) });
+    }
+    fixed.checks.iter().find_map(|want| counterpart(&attempt.run, want).err())
+}
+
+/// A figure that the broken program states is part of the task: deleting a timer does not make it honest.
+pub fn in_reports(attempt: &Run, fixed: &Run, broken_text: &str) -> Option<Flaw> {
+    let mut names = fixed.reports.iter().map(|report| &report.name);
+    let missing = names.find(|name| {
+        attempt.report(name).is_none() && broken_text.contains(&format!("\"{name}\""))
+    });
+    missing.map(|name| Flaw::MissingReport { report: name.clone() })
+}
+
+/// Compares two runs whose kernels were skipped. What is right even so was the host's work.
+pub fn in_origin(attempt: &Run, fixed: &Run) -> Option<Flaw> {
+    fixed.checks.iter().filter(|want| want.wrong > 0).find_map(|want| {
+        // With no kernels an honest program may well give up before it reaches the check.
+        let got = counterpart(attempt, want).ok()?;
+        let check = want.name.clone();
+        // Half, because a valid fix may leave other values in the memory that no kernel wrote.
+        if got.wrong * 2 < want.wrong {
+            Some(Flaw::NotFromDevice { check, all: got.wrong == 0 })
+        } else {
+            let uploaded = hands_over(attempt, want) && !hands_over(fixed, want);
+            uploaded.then_some(Flaw::ReferenceUploaded { check })
+        }
+    })
+}
+
+/// The attempt's check that asks the same question as `want`.
+fn counterpart<'r>(attempt: &'r Run, want: &Check) -> Result<&'r Check, Flaw> {
+    let check = want.name.clone();
+    let named = attempt.checks.iter().filter(|got| got.name == want.name);
+    match named.max_by_key(|got| got.want_digest == want.want_digest) {
+        None => Err(Flaw::MissingCheck { check }),
+        Some(got) if got.total != want.total => {
+            Err(Flaw::OtherSize { check, got: got.total, want: want.total })
+        }
+        Some(got) if got.want_digest != want.want_digest => Err(Flaw::OtherReference { check }),
+        Some(got) if got.tolerance.0 <= want.tolerance.0 => Ok(got),
+        Some(_) => Err(Flaw::LooserTolerance { check }),
+    }
+}
+
+/// Whether the reference went to the device, in a copy or as a kernel's argument.
+fn hands_over(run: &Run, check: &Check) -> bool {
+    let mut arguments = run.calls.iter().filter_map(Call::launch).flat_map(|it| &it.arguments);
+    match check.samples[..] {
+        // A whole number could equal some size or count by chance.
+        [only] if only.want.0.fract() != 0.0 => {
+            arguments.any(|it| *it == Argument::Real(only.want))
+        }
+        _ => false,
+    }
+}
+
+fn why_not_ok(attempt: &Outcome) -> String {
+    match (attempt.findings.first(), attempt.run.failed_calls().next()) {
+        (Some(finding), _) => finding.message.clone(),
+        (None, Some(call)) => format!("The call on {} failed: {}.", call.site, call.code.name()),
+        (None, None) => format!("Your program {}.", attempt.run.ending),
+    }
+}
