@@ -1,6 +1,7 @@
 //! The workbench's library. Imports point one way, from the views down to [`run`].
 
 pub mod cli;
+pub mod compile;
 pub mod course;
 pub mod device;
 pub mod diagnose;

@@ -1,0 +1,164 @@
+//! Makes plain C++ of a file: kernels become stubs, and device variables announce themselves.
+
+use super::edit::Edits;
+use super::launch::rewrite_launches;
+use super::parsed::{Parsed, ParsedFile};
+use crate::source::item::{Item, Shape};
+use crate::source::token::{Token, closing};
+
+/// A static local of each stub. Its symbol carries the kernel's mangled name, and its address
+/// tells the runtime which kernel is launched.
+pub const KERNEL_MARK: &str = "__wb_kernel";
+/// Followed by an index into the variables, in the symbols of those that `#if` left standing.
+pub const VARIABLE_MARK: &str = "__wb_variable_";
+
+const QUALIFIERS: [&str; 8] = [
+    "const",
+    "volatile",
+    "struct",
+    "enum",
+    "typename",
+    "__restrict__",
+    "__restrict",
+    "__grid_constant__",
+];
+const TYPE_WORDS: [&str; 10] =
+    ["bool", "char", "short", "int", "long", "signed", "unsigned", "float", "double", "void"];
+
+/// Adds the qualified name of each device variable to `variables`.
+pub fn host_edits(parsed: &Parsed, file: &ParsedFile, variables: &mut Vec<String>) -> Edits {
+    let mut side =
+        HostSide { parsed, file, variables, edits: Edits::default(), blanked: Vec::new() };
+    file.outline.items.iter().for_each(|item| side.item(item, false));
+    let HostSide { mut edits, blanked, .. } = side;
+    let is_left =
+        |token: &&Token| token.directive.is_some() || blanked.binary_search(&token.start).is_err();
+    rewrite_launches(&file.tokens.iter().filter(is_left).copied().collect::<Vec<_>>(), &mut edits);
+    edits
+}
+
+struct HostSide<'a, 'p> {
+    parsed: &'a Parsed<'p>,
+    file: &'a ParsedFile<'p>,
+    variables: &'a mut Vec<String>,
+    edits: Edits,
+    /// Where each token of a replaced body starts, in order.
+    blanked: Vec<usize>,
+}
+
+impl HostSide<'_, '_> {
+    fn item(&mut self, item: &Item, is_member: bool) {
+        let annotations = self.parsed.annotations(self.file, item);
+        match &item.shape {
+            &Shape::Function { parameters, body: Some(body) } if annotations.global => {
+                let arguments = self.argument_names(parameters);
+                self.replace_body(
+                    item,
+                    body,
+                    format!("static char {KERNEL_MARK}; __wb::launch(&{KERNEL_MARK}{arguments});"),
+                );
+            }
+            &Shape::Function { body: Some(body), .. }
+                if annotations.device && !annotations.host =>
+            {
+                if self.file.head_has(item, "constexpr") {
+                    return;
+                }
+                self.replace_body(item, body, "__builtin_trap();".to_owned());
+                // Members and templates are spared: nvcc lets `__host__ __device__` code name them.
+                let head = &self.file.code[item.head.clone()];
+                if let Some(mark) = head.iter().find(|token| token.text == "__device__")
+                    && !(is_member || item.is_template || self.file.head_has(item, ":"))
+                {
+                    self.edits.replace(mark.span(), "__WB_DEVICE_ONLY");
+                }
+            }
+            Shape::Class { members } if !annotations.device => {
+                members.iter().for_each(|member| self.item(member, true))
+            }
+            Shape::Class { .. } | Shape::Other
+                if annotations.device
+                    && !(annotations.shared
+                        || item.is_template
+                        || is_member
+                        || self.file.head_has(item, "extern")) =>
+            {
+                self.announce_variables(item, annotations.managed);
+            }
+            _ => {}
+        }
+    }
+
+    fn replace_body(&mut self, item: &Item, open: usize, text: String) {
+        // An unclosed body is left for the compiler to complain of.
+        let Some(close) = closing(&self.file.code[..item.tokens.end], open) else { return };
+        let body = &self.file.code[open + 1..close];
+        self.edits.insert(self.file.code[open].end(), text);
+        self.edits.blank(body);
+        self.blanked.extend(body.iter().map(|token| token.start));
+    }
+
+    /// `, a, b` for the parameters at `open`. Those without a name are given one.
+    fn argument_names(&mut self, open: usize) -> String {
+        let code = &self.file.code;
+        let list = &code[open + 1..closing(code, open).unwrap_or(open + 1)];
+        let mut depth = 0;
+        let ends_parameter = |token: &Token| {
+            depth +=
+                i32::from("([{<".contains(token.text)) - i32::from(")]}>".contains(token.text));
+            depth <= 0 && token.text == ","
+        };
+        let mut names = String::new();
+        for (number, parameter) in list.split(ends_parameter).enumerate() {
+            let declarator =
+                parameter.split(|token| matches!(token.text, "=" | "[")).next().unwrap_or_default();
+            let Some(last) = declarator.last().filter(|last| last.text != "void") else { continue };
+            let name = parameter_name(declarator)
+                .map_or_else(|| format!("__wb_unnamed_{number}"), str::to_owned);
+            if parameter_name(declarator).is_none() {
+                self.edits.insert(last.end(), format!(" {name}"));
+            }
+            let pack = if declarator.iter().any(|token| token.text == ".") { "..." } else { "" };
+            names += &format!(", {name}{pack}");
+        }
+        names
+    }
+
+    fn announce_variables(&mut self, item: &Item, managed: bool) {
+        let code = &self.file.code;
+        for at in item.names(code) {
+            if at > 0 && matches!(code[at - 1].text, "struct" | "class" | "union" | "enum") {
+                continue;
+            }
+            let (name, number) = (code[at].text, self.variables.len());
+            let qualified = format!("{}{name}", item.scope);
+            let copy = if managed { format!("__wb_host_{name}") } else { name.to_owned() };
+            let mut text = format!(
+                " static void *{VARIABLE_MARK}{number} = wb_variable(__wb::here(), \"{qualified}\", (const void *)&{copy}, sizeof {copy}, {managed});"
+            );
+            if managed {
+                self.edits.replace(code[at].span(), &copy);
+                text += &format!(
+                    " static auto &{name} = *(decltype({copy}) *){VARIABLE_MARK}{number};"
+                );
+            }
+            self.edits.insert(code[item.tokens.end - 1].end(), text);
+            self.variables.push(qualified);
+        }
+    }
+}
+
+fn parameter_name<'a>(declarator: &[Token<'a>]) -> Option<&'a str> {
+    // In `float (*rows)[4]` and `int (*op)(int)` the name closes the first bracket.
+    let end =
+        match declarator.windows(2).position(|pair| pair[0].text == "(" && pair[1].text == "*") {
+            Some(open) => closing(declarator, open)?,
+            None => declarator.len(),
+        };
+    let (name, before) = declarator[..end].split_last()?;
+    let has_type = before.iter().any(|token| !QUALIFIERS.contains(&token.text));
+    let is_type = TYPE_WORDS.contains(&name.text)
+        || QUALIFIERS.contains(&name.text)
+        || before.last()?.text == ":";
+    (name.is_word() && has_type && !is_type).then_some(name.text)
+}
