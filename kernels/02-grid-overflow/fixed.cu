@@ -1,0 +1,37 @@
+// Adds two long vectors, and times the kernel.
+#include "timing.h"
+#include "vectors.h"
+
+__global__ void add(const float *a, const float *b, float *c, int n) {
+  int first = blockIdx.x * blockDim.x + threadIdx.x;
+  for (size_t i = first; i < n; i += gridDim.x * blockDim.x)
+    c[i] = a[i] + b[i];
+}
+
+int main() {
+  Vectors v(wb::param("n", 1 << 24), wb::param("seed", 1));
+  float *a = host_array<float>(v.n), *b = host_array<float>(v.n);
+  float *c = host_array<float>(v.n), *d_a, *d_b, *d_c;
+  v.fill(a, b);
+  cudaMalloc(&d_a, v.bytes);
+  cudaMalloc(&d_b, v.bytes);
+  cudaMalloc(&d_c, v.bytes);
+  cudaMemcpy(d_a, a, v.bytes, cudaMemcpyHostToDevice);
+  cudaMemcpy(d_b, b, v.bytes, cudaMemcpyHostToDevice);
+  cudaMemset(d_c, 0, v.bytes);
+
+  int block = wb::param("block", 256), blocks = (v.n + block - 1) / block;
+  dim3 grid(blocks < 4096 ? blocks : 4096);
+  Laps laps(1);
+  laps.mark();
+  add<<<grid, block>>>(d_a, d_b, d_c, v.n);
+  CUDA_CHECK(cudaGetLastError());
+  laps.mark();
+  double us = laps.us(0);
+  printf("added %d numbers in %.1f us\n", v.n, us);
+  wb::report("timed", us, "us");
+  cudaMemcpy(c, d_c, v.bytes, cudaMemcpyDeviceToHost);
+
+  wb::check("c", c, v.want, v.n, v.zeros);
+  cudaFree(d_a), cudaFree(d_b), cudaFree(d_c);
+}
