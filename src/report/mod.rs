@@ -1,1 +1,3 @@
 //! Runs as plain text and as JSON.
+
+pub mod rows;
