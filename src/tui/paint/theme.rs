@@ -1,0 +1,38 @@
+//! The palette. Its mid-tones read on dark and light terminals alike, so nothing is detected and
+//! the background is never painted. Every meaning has a mark or a word besides its colour.
+
+use ratatui::style::{Color, Modifier, Style};
+use ratatui::text::Span;
+
+const fn ink(index: u8) -> Style {
+    Style::new().fg(Color::Indexed(index))
+}
+
+pub const PLAIN: Style = Style::new();
+pub const STRONG: Style = bold(PLAIN);
+pub const MUTED: Style = ink(244);
+pub const GOOD: Style = ink(29);
+pub const BAD: Style = ink(167);
+pub const CAUTION: Style = ink(166);
+pub const ACCENT: Style = ink(32);
+pub const VIOLET: Style = ink(134);
+pub const TEAL: Style = ink(31);
+pub const HEADING: Style = bold(ACCENT);
+pub const SELECTED: Style = inverse(HEADING);
+
+pub const fn bold(style: Style) -> Style {
+    style.add_modifier(Modifier::BOLD)
+}
+
+pub const fn inverse(style: Style) -> Style {
+    style.add_modifier(Modifier::REVERSED)
+}
+
+pub const fn verdict(ok: bool) -> Style {
+    if ok { GOOD } else { BAD }
+}
+
+/// A tick or a cross, and a space.
+pub fn mark(ok: bool) -> Span<'static> {
+    Span::styled(if ok { "✓ " } else { "✗ " }, bold(verdict(ok)))
+}
