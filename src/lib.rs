@@ -10,5 +10,8 @@ pub mod explain;
 pub mod learner;
 pub mod report;
 pub mod run;
+pub mod runtime;
 pub mod source;
+pub mod trace;
 pub mod tui;
+pub mod worker;

@@ -30,7 +30,7 @@ pub struct Notes {
     pub symbols: BTreeMap<String, String>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Built {
     pub path: PathBuf,
     pub notes: Notes,

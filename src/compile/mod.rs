@@ -66,7 +66,7 @@ pub enum Backend {
     Sim,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Compiled {
     pub host: Built,
     pub device: Built,

@@ -1,5 +1,7 @@
 //! The architectures that a `// nvcc-flags:` comment asks for.
 
+use serde::{Deserialize, Serialize};
+
 use crate::source::Program;
 
 const COMMENT: &str = "// nvcc-flags:";
@@ -12,7 +14,7 @@ pub fn nvcc_flags(program: &Program) -> Vec<&str> {
 }
 
 /// Machine code for one architecture, or PTX that the driver compiles for any later one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Image {
     Cubin(u32),
     Ptx(u32),
@@ -28,7 +30,7 @@ impl Image {
 }
 
 /// With no images, the program is built for the card at hand.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Target(Vec<Image>);
 
 impl Target {

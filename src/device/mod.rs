@@ -1,5 +1,6 @@
 //! What the runtime needs from a device. The GPU and the simulator both provide it.
 
+pub mod gpu;
 pub mod sim;
 
 use std::ffi::c_void;
@@ -53,6 +54,8 @@ pub struct LaunchRequest<'a> {
     pub block: Dim3,
     pub shared_bytes: u64,
     pub stream: Stream,
+    /// Its blocks may wait for each other.
+    pub cooperative: bool,
     /// The address of each argument's value, good only until the call returns.
     pub values: &'a [*mut c_void],
     /// Each argument's size in bytes, and what it is.
@@ -64,8 +67,6 @@ pub struct LaunchRequest<'a> {
 pub trait Observer: Send + Sync {
     fn finding(&self, finding: Finding);
     fn thread_map(&self, map: ThreadMap);
-    /// The launch being made found the queue full.
-    fn queue_full(&self);
     /// Ends the worker at once: this device cannot run the program, and `reason` tells the user what would work.
     fn give_up(&self, reason: String) -> !;
 }
@@ -76,6 +77,10 @@ pub trait Device: Send {
     /// By the numbers of `cudaDeviceAttr`.
     fn attribute(&self, attribute: i32) -> DeviceResult<i32>;
     fn free_bytes(&mut self) -> DeviceResult<u64>;
+    /// By the numbers of `cudaLimit`.
+    fn set_limit(&mut self, limit: i32, value: u64) -> DeviceResult;
+    /// The calling thread is about to use the device.
+    fn enter(&mut self) {}
 
     /// `bytes` is never 0. `name` is the buffer's name in the source.
     fn allocate(
@@ -124,6 +129,11 @@ pub trait Device: Send {
     ) -> DeviceResult<i32>;
     fn launch(&mut self, launch: &LaunchRequest) -> DeviceResult;
 
+    /// Whether the latest launch found the queue full. `None` where only the clock can tell.
+    fn queue_was_full(&self) -> Option<bool> {
+        None
+    }
+
     fn wait(&mut self, scope: Scope) -> DeviceResult;
     /// `NOT_READY` while work is pending. Never called with `Scope::Device`.
     fn query(&mut self, scope: Scope) -> DeviceResult;
@@ -139,4 +149,12 @@ pub trait Device: Send {
 
     /// The program has ended: finish what is queued, and hand over what remains to be observed.
     fn finish(&mut self);
+}
+
+/// Where the loaded library that holds `address` begins.
+pub fn library_base(address: usize) -> Option<usize> {
+    // SAFETY: `Dl_info` is plain pointers, and `dladdr` only looks the address up.
+    let mut about: libc::Dl_info = unsafe { std::mem::zeroed() };
+    let found = unsafe { libc::dladdr(address as _, &mut about) };
+    (found != 0).then_some(about.dli_fbase as usize)
 }

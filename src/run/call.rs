@@ -195,6 +195,10 @@ pub enum Pointer {
 }
 
 impl Pointer {
+    pub fn outside_buffers(address: u64) -> Self {
+        if address < 4096 { Self::Null } else { Self::Host }
+    }
+
     /// The live buffer that it points into.
     pub fn buffer(self) -> Option<BufferId> {
         match self {
@@ -215,6 +219,13 @@ pub enum Memory {
     Pinned,
     /// A `__device__` or `__constant__` variable.
     Symbol,
+}
+
+impl Memory {
+    /// Host code may not touch it.
+    pub fn is_device_only(self) -> bool {
+        matches!(self, Self::Device | Self::Symbol)
+    }
 }
 
 /// An allocation. Those of one size that a loop makes and frees again share one entry.

@@ -54,6 +54,13 @@ pub enum Breach {
 }
 
 impl Limits {
+    /// By the numbers of `cudaDeviceAttr`.
+    pub fn attribute(&self, attribute: i32) -> Option<i32> {
+        let Self { block_threads, block, grid, shared_bytes } = *self;
+        let all = [block_threads, block.x, block.y, block.z, grid.x, grid.y, grid.z, shared_bytes as u32];
+        all.get(usize::try_from(attribute).ok()?.checked_sub(1)?).map(|&limit| limit as i32)
+    }
+
     pub fn breach(&self, grid: Dim3, block: Dim3, shared_bytes: u64) -> Option<Breach> {
         let over = |asked: Dim3, limit: Dim3| {
             [('x', asked.x, limit.x), ('y', asked.y, limit.y), ('z', asked.z, limit.z)]

@@ -1,12 +1,10 @@
 //! What only the text can say about a runtime call: its buffer's name, and whether its code is used.
 
-use serde::{Deserialize, Serialize};
-
 use super::Program;
 use super::token::{Token, closing, tokenize};
 use crate::run::Site;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CallText {
     /// A runtime function, or a macro that may hold one.
     pub function: String,

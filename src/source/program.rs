@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
+
 use super::token::{Token, directives, tokenize};
 use crate::run::Site;
 
@@ -27,7 +29,7 @@ pub enum SourceError {
     OutsideCourse(String),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SourceFile {
     /// The path as messages show it.
     pub name: String,
@@ -37,7 +39,7 @@ pub struct SourceFile {
     pub includes: BTreeMap<u32, usize>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Program {
     /// The main file comes first.
     pub files: Vec<SourceFile>,

@@ -167,12 +167,10 @@ template <class F> __WB_API(cudaOccupancyMaxPotentialBlockSize, int *grid, int *
   return code;
 }
 template <class F> __WB_API(cudaLaunchKernel, F *kernel, dim3 grid, dim3 block, void **values, size_t shared_bytes = 0, cudaStream_t s = 0) {
-  __wb::Configuration configuration{caller, grid, block, shared_bytes, s, false};
-  return wb_launch_by_address(__WB_AT, &configuration, (const void *)kernel, values);
+  return __wb::launch_by_address(__WB_AT, {caller, grid, block, shared_bytes, s, false}, (const void *)kernel, values);
 }
 template <class F> __WB_API(cudaLaunchCooperativeKernel, F *kernel, dim3 grid, dim3 block, void **values, size_t shared_bytes = 0, cudaStream_t s = 0) {
-  __wb::Configuration configuration{caller, grid, block, shared_bytes, s, true};
-  return wb_launch_by_address(__WB_AT, &configuration, (const void *)kernel, values);
+  return __wb::launch_by_address(__WB_AT, {caller, grid, block, shared_bytes, s, true}, (const void *)kernel, values);
 }
 
 // nvcc gives host code these as well.

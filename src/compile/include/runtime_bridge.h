@@ -1,4 +1,4 @@
-// How a program reaches the workbench's runtime. src/runtime/abi.rs is the other half of this file.
+// How a program reaches the workbench's runtime. src/runtime is the other half of this file.
 namespace __wb {
 
 struct Site { const char *file; int line; };
@@ -53,7 +53,7 @@ void *wb_variable(__wb::Site, const char *name, const void *host_copy, size_t by
 
 void wb_configure(const __wb::Configuration *);
 void wb_launch(const void *mark, const void *const *values, const __wb::Parameter *, unsigned count);
-cudaError_t wb_launch_by_address(__wb::Caller, const __wb::Configuration *, const void *stub, void **values);
+cudaError_t wb_launch_code(__wb::Caller);
 cudaError_t wb_kernel_attribute(__wb::Caller, const void *stub, int attribute, int *value, bool set);
 cudaError_t wb_occupancy(__wb::Caller, const void *stub, int block_threads, size_t shared_bytes, int *blocks);
 
@@ -87,11 +87,26 @@ inline bool configure(Site site, dim3 grid, dim3 block, size_t shared_bytes = 0,
   return false;
 }
 
+// The arguments of a cudaLaunchKernel under way.
+inline const void *const *&given_values() {
+  static thread_local const void *const *values;
+  return values;
+}
+
 // The body of every kernel's stub.
 template <class... T> void launch(const void *mark, T &...arguments) {
   const void *values[] = {(const void *)__builtin_addressof(arguments)..., 0};
   static constexpr Parameter parameters[] = {Describe<T>::value..., {}};
-  wb_launch(mark, values, parameters, sizeof...(T));
+  wb_launch(mark, given_values() ? given_values() : values, parameters, sizeof...(T));
+}
+
+// A stub knows its parameters' types, so it is called, with no arguments, even when its own type is lost.
+inline cudaError_t launch_by_address(Caller caller, const Configuration &configuration, const void *stub, void **values) {
+  wb_configure(&configuration);
+  given_values() = values;
+  ((void (*)())stub)();
+  given_values() = 0;
+  return wb_launch_code(caller);
 }
 
 inline cudaError_t copy(Caller caller, const Copy &copy) { return wb_copy(caller, &copy); }

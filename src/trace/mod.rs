@@ -1,0 +1,197 @@
+//! The memory in which a worker writes its run. The workbench shares it, so the trace survives
+//! whatever ends the worker, and a traced call costs no system call.
+
+mod read;
+mod timeline;
+
+use std::fs::File;
+use std::io;
+use std::os::fd::FromRawFd;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU32, AtomicU64};
+
+use memmap2::MmapRaw;
+use serde::{Deserialize, Serialize};
+
+use crate::run::{Buffer, Call, Check, Finding, Number, ThreadMap};
+pub use read::Postmortem;
+pub use timeline::BLOCKED_LAUNCH_NS;
+
+/// Distinct calls and buffers. Further ones fold into earlier entries.
+pub const MAX_CALLS: usize = 8192;
+pub const MAX_BUFFERS: usize = 8192;
+pub const MAX_FRAMES: usize = 16;
+const MAX_VISITS: usize = 65_536;
+/// Past this many, a call that repeats the one before it extends that visit.
+const SEPARATE_VISITS: u64 = 8192;
+const LOG_BYTES: usize = 32 << 20;
+
+/// What happens seldom enough to be logged as a line of JSON.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Entry {
+    /// Calls and buffers are numbered in the order of their entries.
+    Call(Call),
+    Buffer(Buffer),
+    Setting(String, i64),
+    Check(Check),
+    Report { name: String, unit: String, value: Number },
+    Finding(Finding),
+    ThreadMap(ThreadMap),
+    GaveUp(String),
+}
+
+/// A number in shared memory. One thread writes at a time, under the runtime's lock.
+#[repr(transparent)]
+pub struct Counter(AtomicU64);
+
+impl Counter {
+    pub fn get(&self) -> u64 {
+        self.0.load(Relaxed)
+    }
+
+    pub fn set(&self, value: u64) {
+        self.0.store(value, Relaxed);
+    }
+
+    pub fn add(&self, amount: u64) {
+        self.set(self.get().wrapping_add(amount));
+    }
+
+    pub fn raise_to(&self, value: u64) {
+        self.set(self.get().max(value));
+    }
+}
+
+/// The changing fields of a [`Call`].
+#[repr(C)]
+pub struct Tally {
+    pub count: Counter,
+    pub first: Counter,
+    pub last: Counter,
+    pub host_ns: Counter,
+    pub timed: Counter,
+    pub timed_ns: Counter,
+    pub checked: Counter,
+}
+
+#[repr(C)]
+pub struct Extent {
+    pub written_to: Counter,
+    pub read_to: Counter,
+}
+
+/// A number of launches, and the index of the call that made the latest.
+#[repr(C)]
+pub struct Launches {
+    pub count: Counter,
+    pub call: Counter,
+}
+
+/// The host's stay inside a call, or inside several repeats of it.
+#[repr(C)]
+struct Visit {
+    call: AtomicU32,
+    repeats: AtomicU32,
+    start_ns: Counter,
+    end_ns: Counter,
+}
+
+/// All zeros is an empty trace.
+#[repr(C)]
+pub struct Board {
+    pub calls_made: Counter,
+    /// One more than the index of the call that the program is inside.
+    pub inside: Counter,
+    pub unwaited: Launches,
+    pub unwaited_at_clock: Launches,
+    pub stall: Launches,
+    pub blocked_ns: Counter,
+    pub total_ns: Counter,
+    pub device_bytes_held: Counter,
+    /// The stack at a crash or at the time limit, as offsets in the host library, innermost first.
+    pub frames: [Counter; MAX_FRAMES],
+    pub fault_address: Counter,
+    /// One more than the id of the buffer that holds `fault_address`, and the offset in it.
+    pub fault_buffer: [Counter; 2],
+    visits_made: Counter,
+    log_length: AtomicU64,
+    pub tallies: [Tally; MAX_CALLS],
+    pub extents: [Extent; MAX_BUFFERS],
+    visits: [Visit; MAX_VISITS],
+}
+
+pub struct Trace(MmapRaw);
+
+impl Trace {
+    /// An empty trace, and the file through which a worker maps it.
+    pub fn create() -> io::Result<(Self, File)> {
+        // SAFETY: the name is a C string, and we alone own the new descriptor.
+        let file = match unsafe { libc::memfd_create(c"trace".as_ptr(), libc::MFD_CLOEXEC) } {
+            -1 => return Err(io::Error::last_os_error()),
+            descriptor => unsafe { File::from_raw_fd(descriptor) },
+        };
+        file.set_len((size_of::<Board>() + LOG_BYTES) as u64)?;
+        Ok((Self::map(&file)?, file))
+    }
+
+    pub fn map(file: &File) -> io::Result<Self> {
+        MmapRaw::map_raw(file).map(Self)
+    }
+
+    pub fn board(&self) -> &Board {
+        // SAFETY: the mapping starts with a board, which is made of atomics, valid at any value.
+        unsafe { &*self.0.as_ptr().cast() }
+    }
+
+    /// An entry that no longer fits is dropped.
+    pub fn log(&self, entry: &Entry) {
+        let Ok(mut line) = serde_json::to_vec(entry) else { return };
+        line.push(b'\n');
+        let at = self.board().log_length.fetch_add(line.len() as u64, Relaxed) as usize;
+        if at + line.len() <= LOG_BYTES {
+            // SAFETY: the range lies in the mapping, and the addition above gave it to us alone.
+            unsafe {
+                let to = self.0.as_mut_ptr().add(size_of::<Board>() + at);
+                to.copy_from_nonoverlapping(line.as_ptr(), line.len());
+            }
+        }
+    }
+
+    pub fn visit(&self, call: usize, start_ns: u64, end_ns: u64) {
+        let board = self.board();
+        let made = board.visits_made.get();
+        if made >= SEPARATE_VISITS {
+            let last = &board.visits[made as usize - 1];
+            let repeats = last.call.load(Relaxed) == call as u32;
+            if repeats || made == MAX_VISITS as u64 {
+                last.repeats.store(last.repeats.load(Relaxed) + u32::from(repeats), Relaxed);
+                return last.end_ns.set(end_ns);
+            }
+        }
+        let visit = &board.visits[made as usize];
+        visit.call.store(call as u32, Relaxed);
+        visit.repeats.store(1, Relaxed);
+        visit.start_ns.set(start_ns);
+        visit.end_ns.set(end_ns);
+        board.visits_made.add(1);
+    }
+
+    /// Only once the worker has stopped writing.
+    fn entries(&self) -> impl Iterator<Item = Entry> {
+        let length = (self.board().log_length.load(Relaxed) as usize).min(LOG_BYTES);
+        // SAFETY: the range lies in the mapping.
+        let log =
+            unsafe { std::slice::from_raw_parts(self.0.as_ptr().add(size_of::<Board>()), length) };
+        log.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok())
+    }
+}
+
+/// Ends the worker at once. `reason` tells the user why the program cannot be run, and what would work.
+pub fn give_up(trace: &Trace, reason: String) -> ! {
+    trace.log(&Entry::GaveUp(reason));
+    // SAFETY: the first call writes out the program's output, and the second ends the process.
+    unsafe {
+        libc::fflush(std::ptr::null_mut());
+        libc::_exit(1)
+    }
+}
