@@ -21,7 +21,7 @@ use crate::run::CompilerMessage;
 const MAX_BYTES: u64 = 256 << 20;
 const SCRATCH_PREFIX: &str = "scratch-";
 /// A scratch folder this old was left by a workbench that was killed.
-const ABANDONED_AFTER: Duration = Duration::from_secs(24 * 3600);
+const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Notes {

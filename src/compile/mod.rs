@@ -11,6 +11,7 @@ mod launch;
 mod messages;
 mod nvrtc;
 mod parsed;
+mod sim;
 mod split;
 mod symbols;
 mod target;
@@ -162,6 +163,10 @@ impl Toolchain {
                 )
             });
             let backend = backend()?;
+            if matches!(backend, Backend::Sim) {
+                // Built now, beside the host side, if the cache lacks it.
+                sim::support(&unit, &self.compiler, &self.cache)?;
+            }
             let is_independent =
                 matches!(backend, Backend::Gpu { .. }) && !split.has_kernel_templates;
             let early = is_independent.then(|| self.build_device(&unit, &backend));
@@ -187,7 +192,8 @@ impl Toolchain {
         match backend {
             Backend::Gpu { compute, nvrtc } => gpu::build(unit, *compute, nvrtc, &self.cache),
             Backend::Sim => {
-                Err(anyhow::anyhow!("SIM: sim::build(unit, &self.compiler, &self.cache)").into())
+                let support = sim::support(unit, &self.compiler, &self.cache)?;
+                sim::build(unit, &support, &self.compiler, &self.cache)
             }
         }
     }

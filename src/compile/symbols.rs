@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::host_side::{KERNEL_MARK, VARIABLE_MARK};
 use crate::run::Site;
+use crate::source::Program;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct KernelName {
@@ -99,11 +100,10 @@ pub struct LineTable {
 }
 
 impl LineTable {
-    /// `files` are the names of the program's files, the main one first.
-    pub fn open(library: &Path, files: &[String]) -> Result<Self> {
+    pub fn open(library: &Path, program: &Program) -> Result<Self> {
         let loader = addr2line::Loader::new(library)
             .map_err(|error| anyhow!("cannot read {}: {error}", library.display()))?;
-        Ok(Self { loader, files: files.to_vec() })
+        Ok(Self { loader, files: program.files.iter().map(|file| file.name.clone()).collect() })
     }
 
     /// The innermost line of the program, through inlined calls. For a return address, pass the byte before it.

@@ -98,6 +98,9 @@ fn feature_on(line: &str, error: &str) -> Option<(&'static str, String)> {
     if let Some(include) = directives(&tokens).find_map(Include::parse) {
         return Some((library_of(&include.name)?, include.name));
     }
+    if error.contains("__wb_ptx") {
+        return Some(("inline PTX on the simulator", "asm".to_owned()));
+    }
     let launches = (0..tokens.len()).any(|at| opens_launch(&tokens, at));
     if launches
         && (error.contains("separate compilation")

@@ -6,7 +6,7 @@ pub mod sim;
 use std::ffi::c_void;
 
 use crate::run::{
-    Argument, DeviceInfo, Dim3, Direction, ErrorCode, Finding, Memory, Site, ThreadMap,
+    Argument, DeviceInfo, Dim3, Direction, ErrorCode, Memory, Site,
 };
 
 /// The error is what NVIDIA's driver would answer. After a fault in a kernel, every call gives its code.
@@ -61,14 +61,6 @@ pub struct LaunchRequest<'a> {
     /// Each argument's size in bytes, and what it is.
     pub sizes: &'a [u32],
     pub arguments: &'a [Argument],
-}
-
-/// Where a device that watches kernels puts what it sees. It survives a crash of the worker.
-pub trait Observer: Send + Sync {
-    fn finding(&self, finding: Finding);
-    fn thread_map(&self, map: ThreadMap);
-    /// Ends the worker at once: this device cannot run the program, and `reason` tells the user what would work.
-    fn give_up(&self, reason: String) -> !;
 }
 
 /// The runtime checks handles and keeps the last error, so a device sees only streams and events that it made.

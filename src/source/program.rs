@@ -123,6 +123,12 @@ impl Program {
         &self.files[0]
     }
 
+    /// Whether any of the words stands in the program, outside comments and strings.
+    pub fn mentions(&self, words: &[&str]) -> bool {
+        let is_in = |text: &str| tokenize(text).iter().any(|token| words.contains(&token.text));
+        self.files.iter().any(|file| words.iter().any(|word| file.text.contains(word)) && is_in(&file.text))
+    }
+
     pub fn file_at(&self, site: &Site) -> Option<&SourceFile> {
         match &site.header {
             Some(header) => self.files.iter().find(|file| *file.name == **header),

@@ -3,20 +3,6 @@
 #define NAN __builtin_nanf("")
 #define HUGE_VAL __builtin_inf()
 #define HUGE_VALF __builtin_inff()
-#define RAND_MAX 2147483647
-#define M_E 2.7182818284590452354
-#define M_LOG2E 1.4426950408889634074
-#define M_LOG10E 0.43429448190325182765
-#define M_LN2 0.69314718055994530942
-#define M_LN10 2.30258509299404568402
-#define M_PI 3.14159265358979323846
-#define M_PI_2 1.57079632679489661923
-#define M_PI_4 0.78539816339744830962
-#define M_1_PI 0.31830988618379067154
-#define M_2_PI 0.63661977236758134308
-#define M_2_SQRTPI 1.12837916709551257390
-#define M_SQRT2 1.41421356237309504880
-#define M_SQRT1_2 0.70710678118654752440
 
 namespace __wb {
 // Integers and mixed arguments are computed as doubles; other types find their own overloads.
@@ -151,7 +137,5 @@ WB_INTRINSICS(WB_DECLARE)
 
 namespace std {
 using ::abs, ::isnan, ::isinf, ::isfinite, ::signbit, ::lround, ::modf, ::frexp, ::pow;
-using ::printf, ::malloc, ::free, ::memcpy, ::memset, ::size_t, ::ptrdiff_t;
-using ::int8_t, ::int16_t, ::int32_t, ::int64_t, ::intptr_t;
-using ::uint8_t, ::uint16_t, ::uint32_t, ::uint64_t, ::uintptr_t;
+using ::printf, ::malloc, ::free, ::memcpy, ::memset;
 }

@@ -1,9 +1,10 @@
 // The CUDA language, for a compiler that knows only C++. It is parsed on every build, so it holds
 // declarations: the definitions are in support.cpp, where a return address names the caller's line.
-#include <float.h>
-#include <limits.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "device_libc.h"
+
+#define __CUDA_ARCH__ 900
+#define __CUDACC__ 1
+#define __NVCC__ 1
 
 // A variable this far from its neighbours cannot be overrun into them.
 #define __wb_apart __attribute__((aligned(65536)))
@@ -29,15 +30,14 @@
 
 #include "vector_types.h"
 
-// Reads of a constant are not watched, which saves time. Whether a kernel reads blockIdx matters.
+// Reads of a constant are not watched, which saves time.
 #pragma GCC visibility push(default)
 extern const uint3 threadIdx asm("wb_sim_thread_index");
 extern const uint3 blockDim asm("wb_sim_block_size");
 extern const uint3 gridDim asm("wb_sim_grid_size");
-extern uint3 wb_sim_block_index;
+extern const uint3 blockIdx asm("wb_sim_block_index");
 extern "C" void wb_sim_return();
 #pragma GCC visibility pop
-static const uint3 &blockIdx = wb_sim_block_index;
 static const int warpSize = 32;
 
 namespace __wb {
@@ -101,7 +101,6 @@ WB_SWAPS(WB_SWAP)
 #define __ldcg __ldg
 #define __ldcs __ldg
 
-typedef long clock_t;
 long long clock64();
 extern "C" {
 clock_t clock() asm("wb_clock");

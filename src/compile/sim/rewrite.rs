@@ -2,34 +2,25 @@
 
 use std::ops::Range;
 
+use crate::compile::edit::Edits;
 use crate::source::token::{Token, closing, tokenize};
-
-type Edit = (Range<usize>, String);
 
 pub fn rewrite(text: &str) -> String {
     let tokens = tokenize(text);
-    let mut edits = Vec::new();
+    let mut edits = Edits::default();
     for (at, token) in tokens.iter().enumerate() {
         match token.text {
             "__shared__" => shared(&tokens, at, &mut edits),
             "__global__" => early_returns(&tokens, at, &mut edits),
-            "__launch_bounds__" => edits.extend(launch_bounds(&tokens, at)),
+            "__launch_bounds__" => drop(launch_bounds(&tokens, at, &mut edits)),
+            "asm" | "__asm__" => edits.replace(token.span(), "__wb_ptx"),
             "__device__" if declares_variable(&tokens[at..]) => {
-                edits.push((token.span(), "__wb_apart".into()));
+                edits.replace(token.span(), "__wb_apart");
             }
             _ => {}
         }
     }
-    edits.sort_by_key(|(span, _)| (span.start, span.end));
-    edits.dedup();
-    let (mut rewritten, mut copied) = (String::new(), 0);
-    for (span, replacement) in edits {
-        if span.start >= copied {
-            rewritten.extend([&text[copied..span.start], &replacement]);
-            copied = span.end;
-        }
-    }
-    rewritten + &text[copied..]
+    edits.apply(text)
 }
 
 /// The tokens from `at` that lie in the same directive as it, or like it in none.
@@ -45,16 +36,16 @@ fn onward<'t, 'a>(
 
 /// `__shared__` expands to `static`, and `extern __shared__ T name[]` becomes a reference to the
 /// launch's dynamic shared memory.
-fn shared(tokens: &[Token], at: usize, edits: &mut Vec<Edit>) {
+fn shared(tokens: &[Token], at: usize, edits: &mut Edits) {
     let beside = |token: &&Token| token.is_word() && token.directive == tokens[at].directive;
     let before = tokens[..at].iter().rev().take_while(beside);
     let words: Vec<_> = before.chain(tokens[at..].iter().take_while(beside)).collect();
     let storage = words.iter().filter(|word| matches!(word.text, "static" | "extern"));
-    edits.extend(storage.map(|word| (word.span(), String::new())));
+    storage.for_each(|word| edits.replace(word.span(), ""));
     if !words.iter().any(|word| word.text == "extern") {
         return;
     }
-    edits.push((tokens[at].span(), String::new()));
+    edits.replace(tokens[at].span(), "");
     let declaration = onward(tokens, at).take_while(|(_, token)| token.text != ";");
     let end = declaration.last().map_or(at, |(last, _)| last) + 1;
     let opens = |place: usize| place < end && tokens[place].text == "[";
@@ -67,8 +58,8 @@ fn shared(tokens: &[Token], at: usize, edits: &mut Vec<Edit>) {
                 place = closing(tokens, place).map_or(end, |close| close + 1);
             }
             let after = tokens[place - 1].end();
-            edits.push((name.span(), format!("(&{})", name.text)));
-            edits.push((after..after, format!(" = __wb::DynamicShared{{\"{}\"}}", name.text)));
+            edits.replace(name.span(), format!("(&{})", name.text));
+            edits.replace(after..after, format!(" = __wb::DynamicShared{{\"{}\"}}", name.text));
         }
     }
 }
@@ -80,25 +71,26 @@ fn body(tokens: &[Token], at: usize) -> Option<Range<usize>> {
 }
 
 /// A thread that returns early is excused from later barriers; one that skips them in a branch is not.
-fn early_returns(tokens: &[Token], at: usize, edits: &mut Vec<Edit>) {
+fn early_returns(tokens: &[Token], at: usize, edits: &mut Edits) {
     let Some(body) = body(tokens, at) else { return };
     // A `return;` that ends the kernel is not early.
     let statements = &tokens[body.start..body.end - 1];
     for pair in statements.windows(2).filter(|pair| pair[0].text == "return" && pair[1].text == ";") {
-        edits.push((pair[0].span(), "{ wb_sim_return(); return".into()));
-        edits.push((pair[1].span(), "; }".into()));
+        edits.replace(pair[0].span(), "{ wb_sim_return(); return");
+        edits.replace(pair[1].span(), "; }");
     }
 }
 
 /// Moves the bounds into the kernel's body, where template parameters have their values.
-fn launch_bounds(tokens: &[Token], at: usize) -> Option<Edit> {
+fn launch_bounds(tokens: &[Token], at: usize, edits: &mut Edits) -> Option<()> {
     let close = closing(tokens, at + 1)?;
     let start = tokens[body(tokens, close)?.start].end();
     let spaced = |pair: &[Token]| {
         format!("{}{}", if pair[0].end() < pair[1].start { " " } else { "" }, pair[1].text)
     };
     let bounds: String = tokens[at..=close].windows(2).map(spaced).collect();
-    Some((start..start, format!(" __wb_bounds{}", bounds.trim_start())))
+    edits.insert(start, format!(" __wb_bounds{}", bounds.trim_start()));
+    Some(())
 }
 
 fn declares_variable(from_keyword: &[Token]) -> bool {

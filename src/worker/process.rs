@@ -1,0 +1,204 @@
+//! The workbench's side: starts a worker, holds it to its limits, and reads its run.
+
+use std::io::BufReader;
+use std::os::fd::AsRawFd;
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow, bail};
+
+use super::pipes::{Input, MAX_OUTPUT_BYTES, Pipes};
+use super::{ARGUMENT, CONTROL_FD, Job, Message, TIME_IS_UP, TRACE_FD, receive, send, signals};
+use crate::device::sim;
+use crate::run::{DeviceInfo, Ending, Run, units};
+use crate::trace::Trace;
+
+const TICK: Duration = Duration::from_millis(40);
+/// For a program to note its line, once its time is up.
+const GRACE: Duration = Duration::from_millis(500);
+/// A driver that has not opened a context by now is stuck.
+const START_LIMIT: Duration = Duration::from_secs(60);
+
+/// How far a worker has come with its device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    Started,
+    DriverFound,
+    Probed,
+    Ready,
+}
+
+/// Dropping it ends the process, and all that the program started.
+pub struct Worker {
+    child: Child,
+    control: BufReader<UnixStream>,
+    trace: Trace,
+    stage: Result<Stage, String>,
+    info: DeviceInfo,
+}
+
+pub struct Finished {
+    pub run: Run,
+    /// The device could not carry the program through; the run's ending says why.
+    pub gave_up: bool,
+}
+
+enum Cause {
+    Exited(i32),
+    Signal(i32),
+    Limit(String),
+}
+
+impl Worker {
+    /// Returns at once. With no `gpu`, the device is the simulator.
+    pub fn start(gpu: Option<u32>) -> Result<Self> {
+        let (ours, theirs) = UnixStream::pair()?;
+        let (trace, trace_file) = Trace::create()?;
+        let handed = [(theirs.as_raw_fd(), CONTROL_FD), (trace_file.as_raw_fd(), TRACE_FD)];
+        // This path holds even when an upgrade has replaced the binary.
+        let mut command = Command::new("/proc/self/exe");
+        command.arg0("workbench").arg(ARGUMENT).args(gpu.map(|ordinal| ordinal.to_string()));
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
+        // SAFETY: the closure only makes system calls, which is allowed between fork and exec.
+        unsafe {
+            command.pre_exec(move || match handed.iter().all(|&(from, to)| libc::dup2(from, to) == to) {
+                true => Ok(()),
+                false => Err(std::io::Error::last_os_error()),
+            })
+        };
+        let child = command.spawn().context("cannot start a worker process")?;
+        ours.set_read_timeout(Some(START_LIMIT))?;
+        Ok(Self { child, control: BufReader::new(ours), trace, stage: Ok(Stage::Started), info: sim::info() })
+    }
+
+    /// Waits for the stage. The error is one line on why the device cannot be used.
+    pub fn reach(&mut self, stage: Stage) -> Result<&DeviceInfo, String> {
+        while self.stage.clone()? < stage {
+            self.stage = match receive(&mut self.control) {
+                Some(Message::DriverFound) => Ok(Stage::DriverFound),
+                Some(Message::Probed(info)) => {
+                    self.info = info;
+                    Ok(Stage::Probed)
+                }
+                Some(Message::Ready) => Ok(Stage::Ready),
+                Some(Message::Failed(why)) => Err(why),
+                _ => Err("the driver did not answer. Check that nvidia-smi works".to_owned()),
+            };
+        }
+        Ok(&self.info)
+    }
+
+    /// Runs the one job of this worker's life. `go_on` hears the number of calls made so far, and
+    /// cancels the run, giving `None`, by answering false.
+    pub fn run(&mut self, job: &Job, input: Option<&mut Input>, go_on: &dyn Fn(u64) -> bool) -> Result<Option<Finished>> {
+        let device = self.reach(Stage::Ready).map_err(|why| anyhow!(why))?.clone();
+        send(self.control.get_ref(), job).context("the worker has gone")?;
+        let mut pipes = Pipes::take(&mut self.child, input);
+        let deadline = Instant::now() + Duration::from_secs(job.seconds);
+        let Some(cause) = self.watch(&mut pipes, deadline, go_on)? else { return Ok(None) };
+        if !matches!(cause, Cause::Exited(_)) {
+            self.kill();
+        }
+        pipes.drain();
+        let [stdout, stderr] = pipes.output.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        let (source, card) = (job.conditions.source, job.conditions.card);
+        let mut run = Run { source, card, device, stdout, stderr, warnings: job.compiled.warnings(), ..Run::default() };
+        let after = self.trace.read_into(&mut run);
+        let site = || signals::site_of(&after.frames, &job.compiled.host.path, &job.program);
+        run.ending = match (after.gave_up.clone(), cause) {
+            (Some(reason), _) | (_, Cause::Limit(reason)) => Ending::Stopped { reason },
+            (_, Cause::Exited(status)) => Ending::Exited { status },
+            (_, Cause::Signal(TIME_IS_UP)) => Ending::TimedOut { seconds: job.seconds, site: site() },
+            (_, Cause::Signal(signal)) => {
+                Ending::Crashed { signal, site: site(), address: (signal == libc::SIGSEGV).then_some(after.fault) }
+            }
+        };
+        Ok(Some(Finished { run, gave_up: after.gave_up.is_some() }))
+    }
+
+    fn watch(&mut self, pipes: &mut Pipes, deadline: Instant, go_on: &dyn Fn(u64) -> bool) -> Result<Option<Cause>> {
+        let (mut control, mut next_tick) = (self.control.get_ref().as_raw_fd(), Instant::now());
+        let memory_limit = memory_limit();
+        loop {
+            // Once the socket has closed, the process is about to end.
+            if pipes.wait(control, if control < 0 { 1 } else { TICK.as_millis() as i32 }) {
+                match receive(&mut self.control) {
+                    Some(Message::Exited(status)) => return Ok(Some(Cause::Exited(status))),
+                    Some(Message::Failed(why)) => bail!(why),
+                    _ => control = -1,
+                }
+            }
+            if pipes.is_overfull() {
+                let most = units::bytes(MAX_OUTPUT_BYTES as u64);
+                return Ok(Some(Cause::Limit(format!("it printed more than {most}. Write large results to a file"))));
+            }
+            let now = Instant::now();
+            if now < next_tick && control >= 0 {
+                continue;
+            }
+            next_tick = now + TICK;
+            if let Some(status) = self.child.try_wait()? {
+                if let (true, Some(Message::Failed(why))) = (control >= 0 && pipes.wait(control, 0), self.last_word()) {
+                    bail!(why);
+                }
+                return Ok(Some(status.signal().map_or(Cause::Exited(status.code().unwrap_or(0)), Cause::Signal)));
+            } else if !go_on(self.trace.board().calls_made.get()) {
+                return Ok(None);
+            } else if self.resident_bytes() > memory_limit {
+                let most = units::bytes(memory_limit);
+                return Ok(Some(Cause::Limit(format!("it took more than {most} of memory. Use less, or raise WORKBENCH_MEMORY_MIB"))));
+            } else if now > deadline + GRACE {
+                return Ok(Some(Cause::Signal(TIME_IS_UP)));
+            } else if now > deadline {
+                let process = self.child.id();
+                // SAFETY: a plain system call. The program's `main` is on the thread with the process's own id.
+                unsafe { libc::syscall(libc::SYS_tgkill, process, process, TIME_IS_UP) };
+                next_tick = now + GRACE;
+            }
+        }
+    }
+
+    /// What an ended worker left unread in the socket.
+    fn last_word(&mut self) -> Option<Message> {
+        self.control.get_ref().set_nonblocking(true).ok()?;
+        receive(&mut self.control)
+    }
+
+    fn resident_bytes(&self) -> u64 {
+        let sizes = std::fs::read_to_string(format!("/proc/{}/statm", self.child.id())).unwrap_or_default();
+        sizes.split(' ').nth(1).and_then(|pages| pages.parse::<u64>().ok()).unwrap_or(0) * system(libc::_SC_PAGESIZE)
+    }
+
+    /// Whether a finished worker may linger without taking anything from the next run.
+    pub fn is_harmless(&self) -> bool {
+        const LITTLE_BYTES: u64 = 256 << 20;
+        let board = self.trace.board();
+        board.total_ns.get() > 0 && board.device_bytes_held.get() < LITTLE_BYTES
+    }
+
+    /// Does not wait for the process to go.
+    pub fn kill(&mut self) {
+        // SAFETY: a plain system call. The worker leads a process group of its own.
+        unsafe { libc::kill(-(self.child.id() as i32), libc::SIGKILL) };
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        self.kill();
+        let _ = self.child.wait();
+    }
+}
+
+fn system(name: i32) -> u64 {
+    // SAFETY: it only reads a constant of the system.
+    unsafe { libc::sysconf(name) as u64 }
+}
+
+/// Half of the machine's memory, unless the user says otherwise.
+fn memory_limit() -> u64 {
+    let chosen = std::env::var("WORKBENCH_MEMORY_MIB").ok().and_then(|text| text.parse::<u64>().ok());
+    chosen.map_or_else(|| system(libc::_SC_PHYS_PAGES) * system(libc::_SC_PAGESIZE) / 2, |mib| mib.saturating_mul(1 << 20))
+}
