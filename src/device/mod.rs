@@ -150,3 +150,15 @@ pub fn library_base(address: usize) -> Option<usize> {
     let found = unsafe { libc::dladdr(address as _, &mut about) };
     (found != 0).then_some(about.dli_fbase as usize)
 }
+
+/// Why a library of the program's did not load.
+pub fn unlinked(error: libloading::Error) -> anyhow::Error {
+    let text = format!("{:#}", anyhow::Error::from(error));
+    match text.split_once("undefined symbol: ") {
+        Some((_, symbol)) => anyhow::anyhow!(
+            "the program uses {}, which it never defines. Put the whole program in one .cu file and its headers",
+            crate::compile::signature(symbol)
+        ),
+        None => anyhow::anyhow!("cannot load the program: {text}"),
+    }
+}

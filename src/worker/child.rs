@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 use libloading::os::unix::{Library, RTLD_NOW};
 
 use super::{CONTROL_FD, Job, Message, TRACE_FD, receive, rehearsal, send, signals};
-use crate::device::Device;
+use crate::device::{Device, unlinked};
 use crate::device::gpu::{Gpu, load_driver};
 use crate::device::sim::Sim;
 use crate::runtime;
@@ -105,17 +105,6 @@ fn run_program(library: &std::path::Path, words: &[CString]) -> Result<std::conv
         let library = Library::open(Some(library), RTLD_NOW).map_err(unlinked)?;
         let main = library.get::<Main>("main")?;
         libc::exit(main(words.len() as i32, arguments.as_ptr(), environ))
-    }
-}
-
-fn unlinked(error: libloading::Error) -> anyhow::Error {
-    let text = format!("{:#}", anyhow::Error::from(error));
-    match text.split_once("undefined symbol: ") {
-        Some((_, symbol)) => anyhow::anyhow!(
-            "the program uses {}, which it never defines. Put the whole program in one .cu file and its headers",
-            crate::compile::signature(symbol)
-        ),
-        None => anyhow::anyhow!("cannot load the program: {text}"),
     }
 }
 
