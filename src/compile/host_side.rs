@@ -3,6 +3,7 @@
 use super::edit::Edits;
 use super::launch::rewrite_launches;
 use super::parsed::{Parsed, ParsedFile};
+use crate::source::function::{declarator, parameter_list, parameter_name};
 use crate::source::item::{Item, Shape};
 use crate::source::token::{Token, closing};
 
@@ -11,19 +12,6 @@ use crate::source::token::{Token, closing};
 pub const KERNEL_MARK: &str = "__wb_kernel";
 /// Followed by an index into the variables, in the symbols of those that `#if` left standing.
 pub const VARIABLE_MARK: &str = "__wb_variable_";
-
-const QUALIFIERS: [&str; 8] = [
-    "const",
-    "volatile",
-    "struct",
-    "enum",
-    "typename",
-    "__restrict__",
-    "__restrict",
-    "__grid_constant__",
-];
-const TYPE_WORDS: [&str; 10] =
-    ["bool", "char", "short", "int", "long", "signed", "unsigned", "float", "double", "void"];
 
 /// Adds the qualified name of each device variable to `variables`.
 pub fn host_edits(parsed: &Parsed, file: &ParsedFile, variables: &mut Vec<String>) -> Edits {
@@ -100,18 +88,8 @@ impl HostSide<'_, '_> {
 
     /// `, a, b` for the parameters at `open`. Those without a name are given one.
     fn argument_names(&mut self, open: usize) -> String {
-        let code = &self.file.code;
-        let list = &code[open + 1..closing(code, open).unwrap_or(open + 1)];
-        let mut depth = 0;
-        let ends_parameter = |token: &Token| {
-            depth +=
-                i32::from("([{<".contains(token.text)) - i32::from(")]}>".contains(token.text));
-            depth <= 0 && token.text == ","
-        };
         let mut names = String::new();
-        for (number, parameter) in list.split(ends_parameter).enumerate() {
-            let declarator =
-                parameter.split(|token| matches!(token.text, "=" | "[")).next().unwrap_or_default();
+        for (number, declarator) in parameter_list(&self.file.code, open).map(declarator).enumerate() {
             let Some(last) = declarator.last().filter(|last| last.text != "void") else { continue };
             let name = parameter_name(declarator)
                 .map_or_else(|| format!("__wb_unnamed_{number}"), str::to_owned);
@@ -148,17 +126,3 @@ impl HostSide<'_, '_> {
     }
 }
 
-fn parameter_name<'a>(declarator: &[Token<'a>]) -> Option<&'a str> {
-    // In `float (*rows)[4]` and `int (*op)(int)` the name closes the first bracket.
-    let end =
-        match declarator.windows(2).position(|pair| pair[0].text == "(" && pair[1].text == "*") {
-            Some(open) => closing(declarator, open)?,
-            None => declarator.len(),
-        };
-    let (name, before) = declarator[..end].split_last()?;
-    let has_type = before.iter().any(|token| !QUALIFIERS.contains(&token.text));
-    let is_type = TYPE_WORDS.contains(&name.text)
-        || QUALIFIERS.contains(&name.text)
-        || before.last()?.text == ":";
-    (name.is_word() && has_type && !is_type).then_some(name.text)
-}

@@ -26,7 +26,8 @@ pub struct Lesson {
     pub predict: Prediction,
     /// From gentle to plain.
     pub hints: Vec<String>,
-    /// Markdown. A placeholder such as `{broken.check.pos.wrong}` takes its figure from the run on screen.
+    /// Markdown. A placeholder such as `{broken.check.pos.wrong}` takes its figure from the run on
+    /// screen. A paragraph is left out when that run lacks one of its figures.
     pub explanation: String,
     /// The rule to take away.
     pub rule: String,
@@ -65,6 +66,18 @@ impl Lesson {
         format!("lesson-{}", self.number)
     }
 
+    /// Whether these are the lesson's own settings, each within its range.
+    pub fn admits(&self, settings: &Settings) -> anyhow::Result<()> {
+        for (name, value) in settings {
+            let Some(Setting { min, max, .. }) = self.settings.iter().find(|setting| setting.name == *name) else {
+                let names: Vec<_> = self.settings.iter().map(|setting| &*setting.name).collect();
+                anyhow::bail!("{} has no setting called `{name}`. It has: {}", self.id(), names.join(", "));
+            };
+            anyhow::ensure!((min..=max).contains(&value), "{name}={value} is out of range. Give from {min} to {max}");
+        }
+        Ok(())
+    }
+
     /// As in `03-shadowed-index`.
     pub fn stem(&self) -> String {
         format!("{:02}-{}", self.number, self.name)
@@ -76,6 +89,15 @@ impl Lesson {
 pub enum Variant {
     Broken,
     Fixed,
+}
+
+impl Expectations {
+    pub fn of(&self, variant: Variant) -> Option<&Expected> {
+        match variant {
+            Variant::Broken => self.broken.as_ref(),
+            Variant::Fixed => self.fixed.as_ref(),
+        }
+    }
 }
 
 impl Variant {

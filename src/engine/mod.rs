@@ -1,57 +1,126 @@
 //! From a request to diagnosed runs: picks the source, compiles, runs, diagnoses.
 
+mod check;
+pub mod doctor;
+mod execute;
+pub mod nvcc;
+mod pool;
+mod recordings;
 mod request;
+pub mod verify;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, OnceLock};
 
+use anyhow::{Result, anyhow};
+
+use crate::compile::Toolchain;
 use crate::course::{Course, Lesson, Variant};
-use crate::run::DeviceInfo;
+use crate::diagnose::diagnose;
+use crate::run::{DeviceInfo, Finding, Run, Source};
+use crate::source::Program;
+use crate::worker::{Input, Stage};
+pub use check::Checked;
+use pool::Pool;
 pub use request::*;
 
 /// Shared between threads. Its calls block, and programs run one at a time.
 pub struct Engine {
     course: Arc<Course>,
+    pool: Pool,
+    toolchain: OnceLock<Result<Toolchain, String>>,
+    /// Held while programs run, since their timings would mean nothing side by side.
+    turn: Mutex<Input>,
 }
 
 impl Engine {
     /// Cheap: nothing is probed until a run needs it. `device` is the GPU's number.
-    pub fn new(course: Arc<Course>, _device: u32) -> Self {
-        Self { course }
+    pub fn new(course: Arc<Course>, device: u32) -> Self {
+        Self { course, pool: Pool::new(device), toolchain: OnceLock::new(), turn: Mutex::default() }
     }
 
     pub fn course(&self) -> &Arc<Course> {
         &self.course
     }
 
-    /// From now on, keeps a worker with an open context and precompiled headers ready. Returns at once.
-    pub fn keep_warm(&self) {}
+    fn toolchain(&self) -> Result<&Toolchain> {
+        let found = self.toolchain.get_or_init(|| Toolchain::find().map_err(|error| format!("{error:#}")));
+        found.as_ref().map_err(|why| anyhow!("{why}"))
+    }
+
+    /// From now on, keeps precompiled headers ready, and with `gpu` workers with an open context.
+    pub fn keep_warm(&self, gpu: bool) {
+        self.toolchain().into_iter().for_each(Toolchain::precompile_headers);
+        if gpu {
+            self.pool.keep_warm();
+        }
+    }
 
     /// The GPU, or one line on why it cannot be used.
     pub fn gpu(&self) -> Result<DeviceInfo, String> {
-        Err("no engine".into())
+        let info = self.pool.probe(Stage::Ready)?;
+        execute::backend(&info).map(|_| info)
     }
 
-    pub fn run_lesson(
-        &self,
-        lesson: &Lesson,
-        variants: &[Variant],
-        options: &RunOptions,
-        control: &Control,
-    ) -> Result<Comparison, EngineError> {
-        let subject = |&variant| Ok(Subject::new(variant, self.course.program(lesson, variant)?));
-        let subjects = variants.iter().map(subject).collect::<anyhow::Result<Vec<_>>>()?;
-        self.compare(Some(lesson), &subjects, options, control)
+    pub fn subjects(&self, lesson: &Lesson, variants: &[Variant]) -> Result<Vec<Subject>> {
+        variants.iter().map(|&variant| Ok(Subject::new(variant, self.course.program(lesson, variant)?))).collect()
+    }
+
+    pub fn run_lesson(&self, lesson: &Lesson, variants: &[Variant], options: &RunOptions, control: &Control) -> Result<Comparison, EngineError> {
+        self.compare(Some(lesson), &self.subjects(lesson, variants)?, options, control)
     }
 
     /// Runs the subjects one after the other, all from one source. A lesson brings its settings'
     /// ranges, simulator sizes, time limit, recordings and the findings that it is about.
-    pub fn compare(
-        &self,
-        _lesson: Option<&Lesson>,
-        _subjects: &[Subject],
-        _options: &RunOptions,
-        _control: &Control,
-    ) -> Result<Comparison, EngineError> {
-        Err(anyhow::anyhow!("no engine").into())
+    pub fn compare(&self, lesson: Option<&Lesson>, subjects: &[Subject], options: &RunOptions, control: &Control) -> Result<Comparison, EngineError> {
+        Ok(self.compare_each(lesson, subjects, std::slice::from_ref(options), control)?.remove(0))
+    }
+
+    /// One comparison for each value of a setting, all from one source.
+    pub fn sweep(&self, lesson: &Lesson, variants: &[Variant], options: &RunOptions, sweep: &Sweep, control: &Control) -> Result<Vec<Comparison>, EngineError> {
+        let at = |&value: &i64| {
+            let mut options = options.clone();
+            options.settings.insert(sweep.setting.clone(), value);
+            options
+        };
+        self.compare_each(Some(lesson), &self.subjects(lesson, variants)?, &sweep.values.iter().map(at).collect::<Vec<_>>(), control)
+    }
+
+    fn compare_each(&self, lesson: Option<&Lesson>, subjects: &[Subject], each: &[RunOptions], control: &Control) -> Result<Vec<Comparison>, EngineError> {
+        lesson.map_or(Ok(()), |lesson| each.iter().try_for_each(|options| lesson.admits(&options.settings)))?;
+        let from = |source| -> Result<Vec<_>, EngineError> {
+            let runs = |options| match source {
+                Source::Recording => Ok(recordings::replay(&self.course, lesson, subjects, options)?),
+                _ => self.execute(source, lesson, subjects, options, control),
+            };
+            each.iter().map(runs).collect()
+        };
+        let (all_runs, note) = match each.first().and_then(|options| options.on) {
+            Some(source) => (from(source)?, None),
+            None => match from(Source::Gpu) {
+                Err(EngineError::NoGpu(why)) => (from(Source::Recording).or_else(|_| from(Source::Sim))?, Some(format!("The GPU was not used: {why}."))),
+                live => (live?, None),
+            },
+        };
+        let comparison = |runs: Vec<Run>| {
+            let outcomes = subjects.iter().zip(runs).map(|(subject, run)| self.outcome(lesson, subject, run));
+            Comparison { outcomes: outcomes.collect(), note: note.clone() }
+        };
+        Ok(all_runs.into_iter().map(comparison).collect())
+    }
+
+    fn findings(&self, lesson: Option<&Lesson>, run: &Run, program: &Program) -> Vec<Finding> {
+        let mut findings = diagnose(run, program);
+        for finding in &mut findings {
+            let own = lesson.filter(|lesson| lesson.teaches.contains(&finding.kind));
+            finding.lesson = own.or_else(|| self.course.teaching(finding.kind)).map(Lesson::id);
+        }
+        findings
+    }
+
+    fn outcome(&self, lesson: Option<&Lesson>, subject: &Subject, run: Run) -> Outcome {
+        let findings = self.findings(lesson, &run, &subject.program);
+        let counts = |finding: &Finding| finding.is_error() || lesson.is_some_and(|lesson| lesson.teaches.contains(&finding.kind));
+        let ok = run.is_clean() && !findings.iter().any(counts);
+        Outcome { label: subject.label.clone(), program: subject.program.clone(), run, findings, ok }
     }
 }

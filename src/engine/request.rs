@@ -23,6 +23,10 @@ pub struct RunOptions {
     pub defines: Vec<String>,
     /// The program's command-line arguments.
     pub arguments: Vec<String>,
+    /// The program may read the workbench's standard input.
+    pub passes_input: bool,
+    /// The run changes nothing outside its process.
+    pub rehearsal: bool,
 }
 
 /// One column of a comparison, before it has run.
@@ -67,6 +71,11 @@ impl Comparison {
 pub enum EngineError {
     #[error("{} does not compile", program.main().name)]
     Compile { program: Arc<Program>, errors: Vec<CompilerMessage> },
+    /// One line on why. The recording or the simulator may serve instead.
+    #[error("the GPU cannot be used: {0}")]
+    NoGpu(String),
+    #[error("the program cannot be run: {0}")]
+    GaveUp(String),
     #[error("cancelled")]
     Cancelled,
     /// A missing tool, a bad setting, an absent recording. The message names the next step.
@@ -96,6 +105,11 @@ impl Control {
         Self { on_progress: Some(Arc::new(on_progress)), ..Self::default() }
     }
 
+    /// Setting it cancels the work, as a signal handler may.
+    pub fn flag(&self) -> Arc<AtomicBool> {
+        self.cancelled.clone()
+    }
+
     pub fn cancel(&self) {
         self.cancelled.store(true, Ordering::Relaxed);
     }
@@ -107,6 +121,27 @@ impl Control {
     pub fn report(&self, progress: Progress) {
         if let Some(on_progress) = &self.on_progress {
             on_progress(progress);
+        }
+    }
+}
+
+/// Values to try for one setting, written as `block=256,512`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Sweep {
+    pub setting: String,
+    pub values: Vec<i64>,
+}
+
+impl std::str::FromStr for Sweep {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        const MAX_VALUES: usize = 64;
+        let (setting, values) = text.split_once('=').ok_or("write it as NAME=VALUE, as in block=256")?;
+        let parse = |value: &str| value.trim().replace('_', "").parse().map_err(|_| format!("`{value}` is not a whole number"));
+        match values.split(',').map(parse).collect::<Result<Vec<_>, _>>()? {
+            values if values.len() > MAX_VALUES => Err(format!("give at most {MAX_VALUES} values")),
+            values => Ok(Self { setting: setting.trim().to_owned(), values }),
         }
     }
 }

@@ -13,6 +13,9 @@ pub const MAX_FILE_BYTES: u64 = 4 << 20;
 pub const MAX_INCLUDE_DEPTH: usize = 64;
 pub const MAX_FILES: usize = 1000;
 
+/// A program that has none of these does not read its standard input.
+pub const INPUT_WORDS: [&str; 10] = ["scanf", "scanf_s", "cin", "wcin", "stdin", "getchar", "gets", "read", "STDIN_FILENO", "\"/dev/stdin\""];
+
 const WORKBENCH_HEADER: &str = include_str!("../../kernels/common/workbench.h");
 
 #[derive(Debug, thiserror::Error)]

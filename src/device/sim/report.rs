@@ -147,10 +147,13 @@ impl Machine {
             return;
         }
         let (time, they) = (rival.stamp.time(), verb(rival.wrote));
-        self.report(FindingKind::Race, self.site(access.place), |machine| {
+        // In shared memory the cure is a barrier, and the reader is where it is missed.
+        let at_reader = !rival.wrote && self.regions.all[id].space == Space::Shared;
+        let site = self.site(if at_reader { rival.stamp.place() } else { access.place });
+        self.report(FindingKind::Race, site, |machine| {
             let element = machine.element(id, access.address, access.bytes);
             let we = match access.place {
-                0 => "This copy".to_owned(),
+                0 => "A copy".to_owned(),
                 _ => format!("T{}", &machine.who(machine.block.thread, machine.time)[1..]),
             };
             let other = match machine.concurrent.iter().find(|work| work.times.contains(&time)) {
@@ -160,7 +163,7 @@ impl Machine {
                     format!("{} {they} it on {}, and {gap}", machine.who(rival.stamp.thread() as usize, time), machine.site(rival.stamp.place()))
                 }
             };
-            format!("{we} {} {element} while {other}. The result depends on which comes first, even if it looks right in this run.", verb(access.writes))
+            format!("{we} {} {element} on {} while {other}. The result depends on which comes first, even if it looks right in this run.", verb(access.writes), machine.site(access.place))
         });
     }
 

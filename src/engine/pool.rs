@@ -1,0 +1,84 @@
+//! GPU workers, started ahead of need and ended when it costs least. Opening a context takes a
+//! third of a second, and closing one holds up every other process's driver calls.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use anyhow::Result;
+
+use crate::run::DeviceInfo;
+use crate::worker::{Stage, Worker};
+
+/// Enough for both sides of a comparison.
+const SPARES: usize = 2;
+
+pub struct Pool {
+    pub ordinal: u32,
+    is_warm: AtomicBool,
+    spare: Mutex<Vec<Worker>>,
+    finished: Mutex<Vec<Worker>>,
+}
+
+fn lock(workers: &Mutex<Vec<Worker>>) -> MutexGuard<'_, Vec<Worker>> {
+    workers.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Pool {
+    pub fn new(ordinal: u32) -> Self {
+        Self { ordinal, is_warm: AtomicBool::new(false), spare: Mutex::default(), finished: Mutex::default() }
+    }
+
+    pub fn keep_warm(&self) {
+        self.is_warm.store(true, Ordering::Relaxed);
+        self.refill();
+    }
+
+    /// Workers that may still be opening their contexts, the oldest first.
+    pub fn take(&self, count: usize) -> Result<Vec<Worker>> {
+        lock(&self.finished).iter_mut().for_each(Worker::kill);
+        let mut spare = lock(&self.spare);
+        while spare.len() < count {
+            spare.push(Worker::start(Some(self.ordinal))?);
+        }
+        Ok(spare.drain(..count).collect())
+    }
+
+    /// A failure is not remembered: the card may be free next time.
+    pub fn probe(&self, stage: Stage) -> Result<DeviceInfo, String> {
+        let mut worker = self.take(1).map_err(|error| format!("{error:#}"))?.remove(0);
+        let info = worker.reach(stage)?.clone();
+        self.put_back(vec![worker]);
+        Ok(info)
+    }
+
+    /// For workers that have run nothing.
+    pub fn put_back(&self, workers: Vec<Worker>) {
+        lock(&self.spare).splice(..0, workers);
+    }
+
+    /// Waits until earlier runs' workers have gone.
+    pub fn settle(&self) {
+        lock(&self.finished).clear();
+    }
+
+    pub fn retire(&self, worker: Worker) {
+        if worker.is_harmless() {
+            lock(&self.finished).push(worker);
+        }
+    }
+
+    /// A comparison is over, so its workers may go and the next may come.
+    pub fn refill(&self) {
+        if self.is_warm.load(Ordering::Relaxed) {
+            // One that cannot start now is started, and reported, when it is needed.
+            self.put_back(self.take(SPARES).unwrap_or_default());
+        }
+    }
+}
+
+impl Drop for Pool {
+    fn drop(&mut self) {
+        // All at once, before each is waited for.
+        lock(&self.finished).iter_mut().chain(lock(&self.spare).iter_mut()).for_each(Worker::kill);
+    }
+}

@@ -1,0 +1,108 @@
+//! Runs saved from a real GPU: one file for each lesson, with its experiments and sweeps.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use super::{Control, Engine, EngineError, RunOptions, Subject};
+use crate::course::{Course, Lesson, Variant};
+use crate::run::{Card, Run, Settings, Source};
+use crate::source::Program;
+
+const FORMAT: u32 = 1;
+
+#[derive(Deserialize)]
+struct File<'t> {
+    format: u32,
+    #[serde(borrow)]
+    runs: Vec<&'t RawValue>,
+}
+
+/// A run is parsed only when it is wanted.
+#[derive(Serialize, Deserialize)]
+struct Recording<R> {
+    variant: Variant,
+    set: Settings,
+    card: Option<Card>,
+    /// Of the program's text, `set` and `card`.
+    hash: String,
+    run: R,
+}
+
+fn hash(program: &Program, set: &Settings, card: Option<Card>) -> String {
+    let texts: Vec<_> = program.files.iter().map(|file| &file.text).collect();
+    let inputs = serde_json::to_vec(&(texts, set, card)).expect("strings and numbers serialize");
+    blake3::hash(&inputs).to_hex()[..32].to_owned()
+}
+
+fn path(lesson: &Lesson) -> PathBuf {
+    format!("lessons/recordings/{}.json", lesson.stem()).into()
+}
+
+impl Lesson {
+    /// The defaults, each experiment, and each value of each sweep.
+    pub fn recorded_cases(&self) -> Vec<RunOptions> {
+        let experiments = self.experiments.iter().map(|experiment| (experiment.set.clone(), experiment.card));
+        let sweeps = self.settings.iter().flat_map(|setting| setting.sweep.iter().map(|&value| (Settings::from([(setting.name.clone(), value)]), None)));
+        let mut cases = Vec::new();
+        for (settings, card) in [(Settings::new(), None)].into_iter().chain(experiments).chain(sweeps) {
+            let case = RunOptions { settings, card, ..RunOptions::default() };
+            cases.extend((!cases.contains(&case)).then_some(case));
+        }
+        cases
+    }
+}
+
+pub fn replay(course: &Course, lesson: Option<&Lesson>, subjects: &[Subject], options: &RunOptions) -> Result<Vec<Run>> {
+    let lesson = lesson.context("only lessons have recordings. Use --on gpu or --on sim")?;
+    let (id, path) = (lesson.id(), path(lesson));
+    let text = course.read(&path)?.with_context(|| format!("{id} has no recording. Use --on sim, or run `workbench record {id}` on a GPU"))?;
+    let damaged = |error| anyhow!("{} is damaged ({error}). Use --on sim, or run `workbench record {id}` on a GPU", path.display());
+    let file: File = serde_json::from_str(&text).map_err(damaged)?;
+    ensure!(file.format == FORMAT, "{} is in format {}, from a newer workbench. Upgrade this one", path.display(), file.format);
+    let all = file.runs.iter().map(|raw| serde_json::from_str::<Recording<&RawValue>>(raw.get())).collect::<Result<Vec<_>, _>>().map_err(damaged)?;
+    let find = |subject: &Subject| {
+        let is_fresh = |recording: &&Recording<_>| recording.card == options.card && recording.hash == hash(&subject.program, &recording.set, recording.card);
+        if let Some(exact) = all.iter().filter(|recording| recording.set == options.settings).find(is_fresh) {
+            return serde_json::from_str::<Run>(exact.run.get()).map_err(damaged);
+        }
+        // Setting a value to its default changes nothing, and nor does one that the program never reads.
+        for recording in all.iter().filter(is_fresh).filter(|recording| recording.set.iter().all(|(name, value)| options.settings.get(name) == Some(value))) {
+            let run: Run = serde_json::from_str(recording.run.get()).map_err(damaged)?;
+            if options.settings.iter().all(|(name, value)| run.settings.get(name).is_none_or(|recorded| recorded == value)) {
+                return Ok(run);
+            }
+        }
+        bail!("{id} has no recording of this program with these settings. Use --on sim or --on gpu")
+    };
+    subjects.iter().map(|subject| Ok(Run { source: Source::Recording, ..find(subject)? })).collect()
+}
+
+impl Engine {
+    /// Runs all of the lesson's cases on the GPU, and saves them under `folder`, the top of a course.
+    pub fn record(&self, lesson: &Lesson, folder: &Path, control: &Control) -> Result<PathBuf, EngineError> {
+        let (subjects, today) = (self.subjects(lesson, &Variant::BOTH)?, jiff::Timestamp::now().strftime("%Y-%m-%d").to_string());
+        let mut lines = Vec::new();
+        for case in lesson.recorded_cases() {
+            let runs = self.execute(Source::Gpu, Some(lesson), &subjects, &case, control)?;
+            for ((variant, subject), run) in Variant::BOTH.into_iter().zip(&subjects).zip(runs) {
+                let (hash, run) = (hash(&subject.program, &case.settings, case.card), Run { recorded_on: Some(today.clone()), ..run });
+                let recording = Recording { variant, set: case.settings.clone(), card: case.card, hash, run };
+                lines.push(serde_json::to_string(&recording).map_err(anyhow::Error::from)?);
+            }
+        }
+        let path = folder.join(path(lesson));
+        let save = || -> Result<()> {
+            let parent = path.parent().unwrap_or(folder);
+            std::fs::create_dir_all(parent)?;
+            let mut draft = tempfile::Builder::new().permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666)).tempfile_in(parent)?;
+            write!(draft, "{{\"format\":{FORMAT},\"runs\":[\n{}\n]}}\n", lines.join(",\n"))?;
+            Ok(draft.persist(&path).map(drop)?)
+        };
+        save().with_context(|| format!("cannot write {}", path.display()))?;
+        Ok(path)
+    }
+}
