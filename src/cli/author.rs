@@ -1,12 +1,168 @@
+//! Writing, verifying and recording lessons.
+
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
-use super::Global;
+use super::options::WhereArgs;
+use super::output::{print, status, tell, width};
+use super::{Global, interruptible};
+use crate::course::{self, Course, Experiment, Lesson, Variant};
+use crate::engine::nvcc::NvccBuild;
+use crate::engine::{Comparison, Control, Engine, EngineError, RunOptions, verify};
+use crate::report::rows::Mark;
+use crate::report::text::{verdict_style, wrapped};
+use crate::run::Source;
+use crate::run::units::printable;
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Write a new lesson that works as it stands, into --course or the current folder
+    New {
+        /// Lower-case words joined by hyphens
+        name: String,
+    },
+    /// Hold every variant to the outcome that its lesson states; exit 1 on a miss
+    Verify(VerifyArgs),
+    /// Save runs from the GPU, for machines that have none
+    Record {
+        /// Left out: all of them
+        lessons: Vec<String>,
+        /// Write lessons/recordings under this folder, in place of --course or the current one
+        #[arg(long, value_name = "DIR")]
+        into: Option<PathBuf>,
+    },
+    /// Print the JSON schema of a lesson file
+    Schema,
+}
 
-pub fn run(command: Command, _global: &Global) -> Result<ExitCode> {
-    match command {}
+#[derive(clap::Args)]
+pub struct VerifyArgs {
+    /// Left out: all of them
+    lessons: Vec<String>,
+    /// Run each lesson this many times
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
+    repeat: u32,
+    /// Also build each program with nvcc, and compare what the two builds print
+    #[arg(long)]
+    against_nvcc: bool,
+    /// Also run the experiments, on the GPU or from recordings
+    #[arg(long)]
+    experiments: bool,
+    #[command(flatten)]
+    place: WhereArgs,
+}
+
+/// The lessons named, or else all.
+pub fn chosen<'c>(course: &'c Course, names: &[String]) -> Result<Vec<&'c Lesson>> {
+    if names.is_empty() { Ok(course.lessons().iter().collect()) } else { names.iter().map(|name| course.find(name)).collect() }
+}
+
+pub fn run(command: Command, global: &Global) -> Result<ExitCode> {
+    let folder = global.course.as_deref().unwrap_or(Path::new("."));
+    match command {
+        Command::New { name } => {
+            let paths = course::skeleton::create(folder, &name)?;
+            print(&printable(&paths.iter().map(|path| format!("{}\n", path.display())).collect::<String>()))?;
+            tell(&format!("Try it with `workbench --course {} verify {name}`.", shlex::try_quote(&folder.to_string_lossy())?));
+        }
+        Command::Verify(args) => return verify_all(&args, global),
+        Command::Record { lessons, into } => {
+            let (engine, control) = (global.engine()?, interruptible()?);
+            for lesson in chosen(engine.course(), &lessons)? {
+                let path = engine.record(lesson, into.as_deref().unwrap_or(folder), &control)?;
+                print(&printable(&format!("{}\n", path.display())))?;
+            }
+        }
+        Command::Schema => print(&course::schema())?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn verify_all(args: &VerifyArgs, global: &Global) -> Result<ExitCode> {
+    let (engine, control) = (global.engine()?, interruptible()?);
+    let (lessons, mut options) = (chosen(engine.course(), &args.lessons)?, args.place.options());
+    if options.on.is_none() {
+        // Recordings would only say what they said when they were made.
+        let gpu = engine.gpu();
+        options.on = Some(if gpu.is_ok() || args.against_nvcc { Source::Gpu } else { Source::Sim });
+        gpu.err().filter(|_| !args.against_nvcc).inspect(|why| tell(&format!("The GPU was not used: {why}.")));
+    }
+    ensure!(options.on == Some(Source::Gpu) || !args.against_nvcc, "--against-nvcc runs on the GPU. Leave out --on");
+    ensure!(options.on != Some(Source::Sim) || !args.experiments, "experiments state what a GPU does. Use --on gpu or --on recording");
+    if options.on == Some(Source::Gpu) {
+        engine.gpu().map_err(EngineError::NoGpu)?;
+    }
+    let verifier = Verifier { engine: &engine, args, options, control, device: global.device };
+    let (mut missed, mut skipped) = (0, 0);
+    for lesson in &lessons {
+        let (sign, detail, misses) = match verifier.lesson(lesson) {
+            Ok((origin, misses)) => (Mark::of(misses.is_empty()).sign(), origin, misses),
+            Err(EngineError::CardCannotShow(why)) => ('-', format!("skipped: {why}"), Vec::new()),
+            Err(EngineError::Compile { program, errors }) => {
+                ('✗', format!("{} does not compile", program.main().name), errors.iter().map(crate::report::rows::message).collect())
+            }
+            Err(error) => return Err(error.into()),
+        };
+        (missed, skipped) = (missed + usize::from(sign == '✗'), skipped + usize::from(sign == '-'));
+        let style = verdict_style(sign != '✗');
+        print(&format!("{style}{sign}{style:#} {:<10} {:<26} {}\n", lesson.id(), lesson.name, printable(&detail)))?;
+        print(&misses.iter().map(|miss| wrapped(miss, "    ", width())).collect::<String>())?;
+    }
+    print(&format!("{} as stated, {missed} missed, {skipped} skipped\n", lessons.len() - missed - skipped))?;
+    Ok(status(missed == 0))
+}
+
+struct Verifier<'v> {
+    engine: &'v Engine,
+    args: &'v VerifyArgs,
+    options: RunOptions,
+    control: Control,
+    device: u32,
+}
+
+impl Verifier<'_> {
+    /// Where it ran, and each miss.
+    fn lesson(&self, lesson: &Lesson) -> Result<(String, Vec<String>), EngineError> {
+        let mut misses = Vec::new();
+        let mut latest = self.case(lesson, None, &mut misses)?;
+        for _ in 1..self.args.repeat {
+            latest = self.case(lesson, None, &mut misses)?;
+        }
+        for experiment in lesson.experiments.iter().filter(|_| self.args.experiments) {
+            match self.case(lesson, Some(experiment), &mut misses) {
+                Err(EngineError::CardCannotShow(why)) => tell(&format!("{}, \"{}\" is skipped: {why}.", lesson.id(), experiment.title)),
+                other => drop(other?),
+            }
+        }
+        if self.args.against_nvcc {
+            misses.extend(self.against_nvcc(lesson, &latest)?);
+        }
+        Ok((latest.outcomes[0].run.origin(), misses))
+    }
+
+    fn case(&self, lesson: &Lesson, experiment: Option<&Experiment>, misses: &mut Vec<String>) -> Result<Comparison, EngineError> {
+        let options = experiment.map_or(self.options.clone(), |experiment| self.options.for_experiment(experiment));
+        let comparison = self.engine.run_lesson(lesson, &Variant::BOTH, &options, &self.control)?;
+        let title = experiment.map_or(String::new(), |experiment| format!(" in \"{}\"", experiment.title));
+        for (variant, outcome) in Variant::BOTH.into_iter().zip(&comparison.outcomes) {
+            let found = verify::misses(lesson, experiment, variant, outcome).into_iter().map(|miss| format!("{variant}{title}: {miss}"));
+            misses.extend(found.filter(|miss| !misses.contains(miss)).collect::<Vec<_>>());
+        }
+        Ok(comparison)
+    }
+
+    fn against_nvcc(&self, lesson: &Lesson, comparison: &Comparison) -> Result<Vec<String>> {
+        let builds: Vec<_> = std::thread::scope(|scope| {
+            let threads: Vec<_> = comparison.outcomes.iter().map(|outcome| scope.spawn(|| NvccBuild::of(&outcome.program, outcome.run.device.compute))).collect();
+            threads.into_iter().map(|thread| thread.join().expect("building does not panic")).collect()
+        });
+        let mut misses = Vec::new();
+        for ((variant, outcome), build) in Variant::BOTH.into_iter().zip(&comparison.outcomes).zip(builds) {
+            let difference = build?.disagreement(&outcome.run, self.device, lesson.racy && variant == Variant::Broken)?;
+            misses.extend(difference.map(|difference| format!("{variant}: {difference}")));
+        }
+        Ok(misses)
+    }
 }

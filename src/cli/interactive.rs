@@ -1,19 +1,48 @@
+//! Commands that take over the terminal.
+
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
 
-use super::Global;
+use super::options::{ProgramArgs, WhereArgs};
+use super::{Global, author};
+use crate::tui::{self, Start};
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
-
-pub fn run(command: Command, _global: &Global) -> Result<ExitCode> {
-    match command {}
+pub enum Command {
+    /// Present lessons to a class, one idea a screen
+    Present {
+        /// Left out: all of them
+        lessons: Vec<String>,
+        #[command(flatten)]
+        place: WhereArgs,
+    },
+    /// Show your own program's run in the terminal, and rerun it on every save
+    Open {
+        #[arg(value_name = "FILE.cu")]
+        file: PathBuf,
+        #[command(flatten)]
+        place: WhereArgs,
+        #[command(flatten)]
+        program: ProgramArgs,
+    },
 }
 
-#[derive(clap::Args)]
-pub struct HomeArgs {}
+pub fn home(place: &WhereArgs, global: &Global) -> Result<ExitCode> {
+    tui::run(global.engine()?, place.options(), Start::Course)
+}
 
-pub fn home(_args: HomeArgs, _global: &Global) -> Result<ExitCode> {
-    anyhow::bail!("not built yet")
+pub fn run(command: Command, global: &Global) -> Result<ExitCode> {
+    let engine = global.engine()?;
+    match command {
+        Command::Present { lessons, place } => {
+            let numbers = author::chosen(engine.course(), &lessons)?.iter().map(|lesson| lesson.number).collect();
+            tui::run(engine, place.options(), Start::Present(numbers))
+        }
+        Command::Open { file, place, program } => {
+            program.subject(&file)?;
+            tui::run(engine, program.options(&place), Start::File { path: file, include_dirs: program.include_dirs })
+        }
+    }
 }

@@ -5,11 +5,15 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 
+use serde_json::json;
+
 use super::options::WhereArgs;
-use super::{Global, print, print_json};
-use crate::course::{Lesson, Variant};
-use crate::engine::Control;
+use super::output::{print, print_json, status, tell, width};
+use super::{Global, interruptible};
+use crate::course::Lesson;
+use crate::engine::EngineError;
 use crate::learner::{Attempts, Change, Learner, judge};
+use crate::report::{handout, json, messages, text};
 use crate::run::units::printable;
 
 #[derive(clap::Subcommand)]
@@ -53,14 +57,10 @@ pub fn run(command: Command, global: &Global) -> Result<ExitCode> {
         Command::Hint(_) => hints(learner.next_hint(lesson), lesson),
         Command::Solution(_) => {
             learner.record(lesson, Change::SawSolution);
-            let [broken, fixed] = Variant::BOTH.map(|variant| course.program(lesson, variant));
-            let (broken, fixed) = (broken?, fixed?);
-            let diff = similar::TextDiff::from_lines(&broken.main().text, &fixed.main().text);
-            let diff = diff.unified_diff().header("broken.cu", "fixed.cu").to_string();
-            format!("{diff}\n{}\n", lesson.rule.trim())
+            format!("{}\n{}\n", handout::diff(&course, lesson)?, lesson.rule.trim())
         }
     };
-    learner.take_notice().inspect(|notice| tell(notice));
+    pass_on_notice(&mut learner);
     print(&printable(&text))?;
     Ok(ExitCode::SUCCESS)
 }
@@ -78,13 +78,12 @@ fn hints(seen: &[String], lesson: &Lesson) -> String {
 }
 
 /// Judges the learner's attempt, or `file`. Exits with 0 if it solves the lesson, and 1 if not.
-#[allow(dead_code)]
 pub fn check(
     global: &Global,
     lesson: &str,
     file: Option<&Path>,
     place: &WhereArgs,
-    json: bool,
+    as_json: bool,
 ) -> Result<ExitCode> {
     let engine = global.engine()?;
     let course = engine.course();
@@ -94,22 +93,34 @@ pub fn check(
     let path = path.with_context(|| {
         format!("you have not started {id}. Run `workbench start {id}`, or name a file with --file")
     })?;
-    let judgement = judge(&engine, lesson, &path, &place.options(), &Control::default())?;
-    if judgement.solved() {
+    let (verdict, reason, shown) = match judge(&engine, lesson, &path, &place.options(), &interruptible()?) {
+        Ok(judgement) => {
+            let about = json!({"solved": judgement.solved(), "flaw": judgement.flaw, "trial": judgement.trial, "trials_passed": judgement.trials_passed});
+            let shown = if judgement.solved() { String::new() } else { text::comparison(&id, &judgement.comparison, width()) + "\n" };
+            (json::joined(json::comparison(Some(lesson), &judgement.comparison), about), judgement.reason(), shown)
+        }
+        Err(EngineError::Compile { program, errors }) => {
+            let about = json!({"format": json::FORMAT, "lesson": id, "solved": false, "compile_errors": errors, "runs": []});
+            (about, "Your program does not compile.".to_owned(), messages::compiler(&errors, true, &program))
+        }
+        Err(EngineError::GaveUp(why)) => (json!({"format": json::FORMAT, "lesson": id, "solved": false, "runs": []}), format!("Your program cannot be judged: {why}."), String::new()),
+        Err(error) => return Err(error.into()),
+    };
+    let solved = verdict["solved"] == true;
+    if solved {
         let mut learner = Learner::open(course);
         learner.record(lesson, Change::Solved);
-        learner.take_notice().inspect(|notice| tell(notice));
+        pass_on_notice(&mut learner);
     }
-    if json {
-        print_json(
-            &serde_json::json!({"solved": judgement.solved(), "reason": judgement.reason()}),
-        )?;
+    if as_json {
+        print_json(&json::joined(verdict, json!({"reason": reason})))?;
     } else {
-        print(&printable(&(judgement.reason() + "\n")))?;
+        let (style, word) = (text::verdict_style(solved).bold(), if solved { "✓ Solved" } else { "✗ Not solved" });
+        print(&format!("{shown}{style}{word}{style:#}\n{}", text::wrapped(&reason, "  ", width())))?;
     }
-    Ok(ExitCode::from(u8::from(!judgement.solved())))
+    Ok(status(solved))
 }
 
-fn tell(message: &str) {
-    anstream::eprintln!("{}", printable(message));
+pub fn pass_on_notice(learner: &mut Learner) {
+    learner.take_notice().inspect(|notice| tell(notice));
 }

@@ -1,10 +1,13 @@
 //! The command line: one file for each group of commands.
 
 mod author;
-mod explain;
+mod check;
 mod interactive;
 mod learn;
+mod lessons;
 mod options;
+mod output;
+mod reference;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -12,10 +15,12 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use clap::{Args, Parser, Subcommand};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 use crate::course::Course;
-use crate::engine::Engine;
-use crate::run::units::printable;
+use crate::engine::{Control, Engine, EngineError};
+use crate::report::messages;
+use crate::worker;
 
 /// Learn why CUDA programs fail: run a broken program beside its fix.
 ///
@@ -26,9 +31,9 @@ struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
-    global: Global,
+    home: options::WhereArgs,
     #[command(flatten)]
-    home: interactive::HomeArgs,
+    global: Global,
 }
 
 #[derive(Args)]
@@ -55,38 +60,51 @@ impl Global {
 #[derive(Subcommand)]
 enum Command {
     #[command(flatten)]
+    Lessons(lessons::Command),
+    #[command(flatten)]
     Learn(learn::Command),
-    Explain(explain::ExplainArgs),
+    #[command(flatten)]
+    Check(check::Command),
     #[command(flatten)]
     Interactive(interactive::Command),
     #[command(flatten)]
     Author(author::Command),
+    #[command(flatten)]
+    Reference(reference::Command),
 }
 
 pub fn main() -> ExitCode {
+    let mut words = std::env::args_os().skip(1);
+    if words.next().is_some_and(|first| first == worker::ARGUMENT) {
+        worker::main(words.next().and_then(|ordinal| ordinal.to_str()?.parse().ok()));
+    }
     let Cli { command, global, home } = Cli::parse();
     let result = match command {
-        None => interactive::home(home, &global),
+        None => interactive::home(&home, &global),
+        Some(Command::Lessons(command)) => lessons::run(command, &global),
         Some(Command::Learn(command)) => learn::run(command, &global),
-        Some(Command::Explain(args)) => explain::run(args, &global),
+        Some(Command::Check(command)) => check::run(command, &global),
         Some(Command::Interactive(command)) => interactive::run(command, &global),
         Some(Command::Author(command)) => author::run(command, &global),
+        Some(Command::Reference(command)) => reference::run(command, &global),
     };
     result.unwrap_or_else(|error| {
-        eprintln!("error: {}", printable(&format!("{error:#}")));
+        match error.downcast_ref() {
+            Some(EngineError::Cancelled) => return ExitCode::from(130),
+            Some(EngineError::Compile { program, errors }) => output::tell_styled(&messages::compiler(errors, true, program)),
+            _ => {}
+        }
+        output::tell(&format!("error: {error:#}"));
         ExitCode::from(2)
     })
 }
 
-/// Writes to standard output. Colour is dropped when it is piped, and a closed pipe is no error.
-fn print(text: &str) -> Result<()> {
-    use std::io::Write;
-    match anstream::stdout().lock().write_all(text.as_bytes()) {
-        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(()),
+/// A first signal cancels the work, so that it cleans up after itself. A second ends the process.
+fn interruptible() -> Result<Control> {
+    let control = Control::default();
+    for signal in [SIGINT, SIGTERM, SIGHUP] {
+        signal_hook::flag::register_conditional_default(signal, control.flag())?;
+        signal_hook::flag::register(signal, control.flag())?;
     }
-}
-
-fn print_json(value: &impl serde::Serialize) -> Result<()> {
-    print(&(serde_json::to_string_pretty(value)? + "\n"))
+    Ok(control)
 }

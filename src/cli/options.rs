@@ -1,11 +1,12 @@
 //! Options that several commands share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use crate::engine::RunOptions;
-use crate::run::{Card, Source};
+use crate::engine::{RunOptions, Subject, Sweep};
+use crate::run::{Card, Settings, Source};
+use crate::source::Program;
 
 /// Where and how a program runs.
 #[derive(Args, Clone, Default)]
@@ -32,6 +33,27 @@ impl WhereArgs {
     }
 }
 
+#[derive(Args)]
+pub struct SettingArgs {
+    /// Change one of the lesson's settings; may be repeated
+    #[arg(long, value_name = "NAME=VALUE", value_parser = one_value)]
+    set: Vec<(String, i64)>,
+}
+
+fn one_value(text: &str) -> Result<(String, i64), String> {
+    let Sweep { setting, values } = text.parse()?;
+    match values[..] {
+        [value] => Ok((setting, value)),
+        _ => Err("give one whole number, without commas; --sweep takes several".to_owned()),
+    }
+}
+
+impl SettingArgs {
+    pub fn settings(&self) -> Settings {
+        self.set.iter().cloned().collect()
+    }
+}
+
 /// How the user's own program is built and started.
 #[derive(Args, Clone, Default)]
 pub struct ProgramArgs {
@@ -47,6 +69,10 @@ pub struct ProgramArgs {
 }
 
 impl ProgramArgs {
+    pub fn subject(&self, path: &Path) -> anyhow::Result<Subject> {
+        Ok(Subject::new(path.display(), Program::read(path, &self.include_dirs)?))
+    }
+
     pub fn options(&self, place: &WhereArgs) -> RunOptions {
         RunOptions {
             defines: self.defines.clone(),

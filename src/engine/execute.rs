@@ -46,11 +46,9 @@ impl Engine {
         let mut workers = self.pool.take(subjects.len())?;
         workers[0].reach(Stage::DriverFound).map_err(EngineError::NoGpu)?;
         self.toolchain().map_err(|error| EngineError::NoGpu(error.to_string()))?;
-        let compiled = self.compile(subjects, options, control, || {
-            let info = workers[0].reach(Stage::Probed)?;
-            lesson.and_then(|lesson| shortfall(lesson, options, info)).map_or_else(|| backend(info), Err)
-        });
-        let compiled = match compiled {
+        let compiled = self.compile(subjects, options, control, || backend(workers[0].reach(Stage::Probed)?));
+        let unfit = workers[0].reach(Stage::Probed).ok().zip(lesson).and_then(|(info, lesson)| shortfall(lesson, options, info));
+        let compiled = match unfit.map_or(compiled, |why| Err(EngineError::CardCannotShow(why))) {
             Err(error @ EngineError::NoGpu(_)) => return Err(error),
             Err(error) => {
                 self.pool.put_back(workers);

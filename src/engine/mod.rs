@@ -97,7 +97,7 @@ impl Engine {
         let (all_runs, note) = match each.first().and_then(|options| options.on) {
             Some(source) => (from(source)?, None),
             None => match from(Source::Gpu) {
-                Err(EngineError::NoGpu(why)) => (from(Source::Recording).or_else(|_| from(Source::Sim))?, Some(format!("The GPU was not used: {why}."))),
+                Err(EngineError::NoGpu(why) | EngineError::CardCannotShow(why)) => (from(Source::Recording).or_else(|_| from(Source::Sim))?, Some(format!("The GPU was not used: {why}."))),
                 live => (live?, None),
             },
         };

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::course::Variant;
+use crate::course::{Experiment, Variant};
 use crate::run::{Card, CompilerMessage, Finding, Run, Settings, Source};
 use crate::source::Program;
 
@@ -27,6 +27,12 @@ pub struct RunOptions {
     pub passes_input: bool,
     /// The run changes nothing outside its process.
     pub rehearsal: bool,
+}
+
+impl RunOptions {
+    pub fn for_experiment(&self, experiment: &Experiment) -> Self {
+        Self { settings: experiment.set.clone(), card: experiment.card, ..self.clone() }
+    }
 }
 
 /// One column of a comparison, before it has run.
@@ -74,6 +80,9 @@ pub enum EngineError {
     /// One line on why. The recording or the simulator may serve instead.
     #[error("the GPU cannot be used: {0}")]
     NoGpu(String),
+    /// The GPU works, but the lesson's fault cannot happen on it.
+    #[error("{0}")]
+    CardCannotShow(String),
     #[error("the program cannot be run: {0}")]
     GaveUp(String),
     #[error("cancelled")]

@@ -90,7 +90,10 @@ pub fn judge(
         // The lesson's own size is beyond the simulator, and some faults need it.
         trials.push(Settings::new());
         trials.dedup();
-        court.hear(Source::Gpu, &trials, &mut judgement)?;
+        match court.hear(Source::Gpu, &trials, &mut judgement) {
+            Err(EngineError::CardCannotShow(_)) => judgement.sources.truncate(1),
+            heard => heard?,
+        }
     }
     Ok(judgement)
 }

@@ -1,3 +1,9 @@
-//! Runs as plain text and as JSON.
+//! Runs as plain text, Markdown and JSON, and the wording that the TUI shares with them.
 
+pub mod figures;
+pub mod handout;
+pub mod json;
+pub mod messages;
+pub mod pictures;
 pub mod rows;
+pub mod text;

@@ -3,8 +3,9 @@
 
 use std::path::Path;
 
-use crate::run::units::{bytes, count, number, printable, time};
-use crate::run::{Call, Check, Direction, Ending, Memory, Op, Pointer, Report, Run, Sample, Site};
+use crate::engine::Outcome;
+use crate::run::units::{self, bytes, count, number, printable, time};
+use crate::run::{Call, Check, CompilerMessage, Direction, Ending, Memory, Number, Op, Pointer, Report, Run, Sample, Settings, Site};
 
 /// How a row went. Its sign carries the meaning, so colour never has to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -196,15 +197,35 @@ fn got_and_want(sample: &Sample, total: u64) -> String {
 
 /// A figure that the program reported, as in `bandwidth 55.1 GB/s`, or a curve's extent.
 pub fn figure(report: &Report) -> String {
+    let shown = |value: &Number| units::figure(value.0, &report.unit);
     let value = match report.values.as_slice() {
         [] => String::new(),
-        [only] => number(only.0),
-        [first, .., last] => {
-            let points = count(report.values.len() as u64);
-            format!("{points} values, {} … {}", number(first.0), number(last.0))
-        }
+        [only] => shown(only),
+        [first, .., last] => format!("{} … {} ({} values)", shown(first), shown(last), count(report.values.len() as u64)),
     };
-    printable(format!("{}  {value} {}", report.name, report.unit).trim_end())
+    printable(&format!("{}  {value}", report.name))
+}
+
+/// As in `block=256 n=1000`.
+pub fn settings(settings: &Settings) -> String {
+    printable(&settings.iter().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join(" "))
+}
+
+pub fn message(message: &CompilerMessage) -> String {
+    printable(&message.site.as_ref().map_or(message.text.clone(), |site| format!("{site}: {}", message.text)))
+}
+
+/// A run in a few words: its worst symptom, and its kernel's time.
+pub fn gist(outcome: &Outcome) -> String {
+    let run = &outcome.run;
+    let error = run.failed_calls().min_by_key(|call| call.first).map(|call| format!("error {}", call.code.0));
+    let wrong = checks(run).into_iter().find(|row| row.mark == Mark::Bad).map(|row| format!("{} {}", row.name, row.verdict));
+    let finding = || outcome.findings.first().filter(|_| !outcome.ok).map(|finding| finding.kind.to_string().replace('-', " "));
+    let symptom = error.or(wrong).or_else(|| ending(run)).or_else(finding).unwrap_or_else(|| if run.checks.is_empty() { "no error" } else { "right" }.to_owned());
+    match times(run).first().filter(|row| row.name == "kernel") {
+        Some(kernel) => format!("{symptom}, kernel {}", kernel.text),
+        None => symptom,
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -224,7 +245,11 @@ pub fn times(run: &Run) -> Vec<TimeRow> {
     let Some(times) = run.times() else {
         return never_ran.into_iter().chain([untimed("GPU", "no time: simulated")]).collect();
     };
-    let kernel = times.kernel_ns.map(|ns| timed("kernel", ns));
+    let mut kernel = times.kernel_ns.map(|ns| timed("kernel", ns));
+    if run.calls.iter().any(|call| call.launch().is_some() && (1..call.count).contains(&call.timed)) {
+        // Only a sample of the launches was timed.
+        kernel.iter_mut().for_each(|row| row.text.insert(0, '≈'));
+    }
     vec![
         never_ran.or(kernel).unwrap_or_else(|| untimed("kernel", "never finished")),
         timed("copies", times.copies_ns),
@@ -236,7 +261,7 @@ pub fn times(run: &Run) -> Vec<TimeRow> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::run::{Card, Dim3, ErrorCode, Launch, Number, Source};
+    use crate::run::{Card, Dim3, ErrorCode, Launch, Source};
 
     fn launch(code: ErrorCode) -> Call {
         let launch = Launch {

@@ -47,6 +47,16 @@ pub fn number(value: f64) -> String {
     }
 }
 
+/// A reported value. A measured one, which has a unit, gets three digits.
+pub fn figure(value: f64, unit: &str) -> String {
+    match unit {
+        "" => number(value),
+        _ if value.abs() >= 99.95 => format!("{} {unit}", number(value.round())),
+        _ if value.abs() >= 1.0 => format!("{value:.1} {unit}"),
+        _ => format!("{} {unit}", number(value)),
+    }
+}
+
 /// Text that cannot steer a terminal: tabs become spaces, other controls their pictures, and line ends stay.
 pub fn printable(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());

@@ -1,0 +1,51 @@
+//! Puts a comparison's figures into a lesson's prose.
+
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
+use crate::engine::Comparison;
+use crate::run::Run;
+use crate::run::units::{count, figure, number, time};
+
+static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\{(broken|fixed)\.([\w.]+)\}").expect("a valid pattern"));
+
+/// A paragraph is left out when one of its figures is not in these runs.
+pub fn fill(prose: &str, comparison: Option<&Comparison>) -> String {
+    let paragraph = |text: &str| {
+        let (mut filled, mut done) = (String::new(), 0);
+        for found in PLACEHOLDER.captures_iter(text) {
+            let (whole, run) = (found.get(0)?, &comparison?.outcomes.iter().find(|outcome| outcome.label == found[1])?.run);
+            filled.extend([&text[done..whole.start()], &value(run, &found[2].split('.').collect::<Vec<_>>())?]);
+            done = whole.end();
+        }
+        Some(filled + &text[done..])
+    };
+    prose.trim().split("\n\n").filter_map(paragraph).collect::<Vec<_>>().join("\n\n")
+}
+
+fn value(run: &Run, path: &[&str]) -> Option<String> {
+    Some(match *path {
+        ["kernel"] => time(run.times()?.kernel_ns?),
+        ["copies"] => time(run.times()?.copies_ns),
+        ["waiting"] => time(run.times()?.waiting_ns),
+        ["total"] => time(run.times()?.total_ns),
+        ["stall"] => count(run.queue.stall.as_ref()?.after_launches),
+        ["limit"] => count(run.limits().block_threads),
+        ["setting", name] => count(*run.settings.get(name)?),
+        ["report", name] => run.report(name).and_then(|report| Some(figure(report.values.last()?.0, &report.unit)))?,
+        ["check", name, field] => {
+            let check = run.check(name)?;
+            let sample = check.first_wrong.first().or(check.samples.first());
+            match field {
+                "wrong" => count(check.wrong),
+                "total" => count(check.total),
+                "untouched" => count(check.untouched),
+                "got" => number(sample?.got.0),
+                "want" => number(sample?.want.0),
+                _ => return None,
+            }
+        }
+        _ => return None,
+    })
+}

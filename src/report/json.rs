@@ -1,0 +1,65 @@
+//! The JSON that scripts rely on. `docs/cli.md` describes it.
+
+use serde_json::{Value, json};
+
+use crate::course::Lesson;
+use crate::engine::{Checked, Comparison, Outcome};
+use crate::run::{Call, Check, Op, Site};
+
+pub const FORMAT: u32 = 1;
+
+pub fn lesson(lesson: &Lesson, solved: bool) -> Value {
+    let Lesson { number, name, title, symptom, chapter, settings, teaches, .. } = lesson;
+    json!({"id": lesson.id(), "number": number, "name": name, "title": title, "symptom": symptom,
+        "chapter": chapter, "teaches": teaches, "settings": settings, "solved": solved})
+}
+
+pub fn comparison(lesson: Option<&Lesson>, comparison: &Comparison) -> Value {
+    json!({"format": FORMAT, "lesson": lesson.map(Lesson::id), "note": comparison.note, "runs": runs(&comparison.outcomes)})
+}
+
+pub fn checked(checked: &Checked) -> Value {
+    let findings: Vec<_> = checked.findings.iter().map(|(source, finding)| joined(json!(finding), json!({"source": source}))).collect();
+    json!({"format": FORMAT, "lesson": null, "file": checked.outcomes[0].program.main().name, "ok": checked.passed(),
+        "findings": findings, "unchecked": checked.unchecked, "runs": runs(&checked.outcomes)})
+}
+
+/// The fields of both objects.
+pub fn joined(mut object: Value, more: Value) -> Value {
+    if let (Some(fields), Value::Object(more)) = (object.as_object_mut(), more) {
+        fields.extend(more);
+    }
+    object
+}
+
+pub fn runs(outcomes: &[Outcome]) -> Vec<Value> {
+    outcomes.iter().map(run).collect()
+}
+
+fn at(site: &Site, fields: Value) -> Value {
+    joined(fields, json!(site))
+}
+
+fn run(Outcome { label, run, findings, ok, .. }: &Outcome) -> Value {
+    let error = |call: &Call| {
+        at(&call.site, json!({"code": call.code, "name": call.code.name(), "call": call.name, "checked": call.checked,
+            "count": call.count, "from_card": call.code_from_card}))
+    };
+    let call = |call: &Call| {
+        at(&call.site, json!({"name": call.name, "code": call.code, "count": call.count, "op": call.op,
+            "gpu_ns": call.gpu_ns(), "timed": call.timed, "host_ns": run.total_ns.map(|_| call.host_ns)}))
+    };
+    let check = |check: &Check| {
+        at(&check.site, json!({"name": check.name, "total": check.total, "wrong": check.wrong, "nan": check.nan,
+            "untouched": check.untouched, "first_wrong": check.first_wrong, "last_wrong": check.last_wrong}))
+    };
+    json!({
+        "variant": label, "source": run.source, "device": run.device.name, "recorded_on": run.recorded_on,
+        "card": run.card, "settings": run.settings, "ok": ok, "ending": run.ending,
+        "errors": run.failed_calls().filter(|call| call.op != Op::ReadError).map(error).collect::<Vec<_>>(),
+        "checks": run.checks.iter().map(check).collect::<Vec<_>>(),
+        "findings": findings, "warnings": run.warnings, "stdout": run.stdout, "stderr": run.stderr,
+        "times": run.times(), "reports": run.reports, "queue": run.queue, "buffers": run.buffers,
+        "calls": run.calls.iter().map(call).collect::<Vec<_>>(),
+    })
+}
