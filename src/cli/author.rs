@@ -56,7 +56,11 @@ pub struct VerifyArgs {
 
 /// The lessons named, or else all.
 pub fn chosen<'c>(course: &'c Course, names: &[String]) -> Result<Vec<&'c Lesson>> {
-    if names.is_empty() { Ok(course.lessons().iter().collect()) } else { names.iter().map(|name| course.find(name)).collect() }
+    if names.is_empty() {
+        Ok(course.lessons().iter().collect())
+    } else {
+        names.iter().map(|name| course.find(name)).collect()
+    }
 }
 
 pub fn run(command: Command, global: &Global) -> Result<ExitCode> {
@@ -64,8 +68,13 @@ pub fn run(command: Command, global: &Global) -> Result<ExitCode> {
     match command {
         Command::New { name } => {
             let paths = course::skeleton::create(folder, &name)?;
-            print(&printable(&paths.iter().map(|path| format!("{}\n", path.display())).collect::<String>()))?;
-            tell(&format!("Try it with `workbench --course {} verify {name}`.", shlex::try_quote(&folder.to_string_lossy())?));
+            print(&printable(
+                &paths.iter().map(|path| format!("{}\n", path.display())).collect::<String>(),
+            ))?;
+            tell(&format!(
+                "Try it with `workbench --course {} verify {name}`.",
+                shlex::try_quote(&folder.to_string_lossy())?
+            ));
         }
         Command::Verify(args) => return verify_all(&args, global),
         Command::Record { lessons, into } => {
@@ -87,10 +96,18 @@ fn verify_all(args: &VerifyArgs, global: &Global) -> Result<ExitCode> {
         // Recordings would only say what they said when they were made.
         let gpu = engine.gpu();
         options.on = Some(if gpu.is_ok() || args.against_nvcc { Source::Gpu } else { Source::Sim });
-        gpu.err().filter(|_| !args.against_nvcc).inspect(|why| tell(&format!("The GPU was not used: {why}.")));
+        gpu.err()
+            .filter(|_| !args.against_nvcc)
+            .inspect(|why| tell(&format!("The GPU was not used: {why}.")));
     }
-    ensure!(options.on == Some(Source::Gpu) || !args.against_nvcc, "--against-nvcc runs on the GPU. Leave out --on");
-    ensure!(options.on != Some(Source::Sim) || !args.experiments, "experiments state what a GPU does. Use --on gpu or --on recording");
+    ensure!(
+        options.on == Some(Source::Gpu) || !args.against_nvcc,
+        "--against-nvcc runs on the GPU. Leave out --on"
+    );
+    ensure!(
+        options.on != Some(Source::Sim) || !args.experiments,
+        "experiments state what a GPU does. Use --on gpu or --on recording"
+    );
     if options.on == Some(Source::Gpu) {
         engine.gpu().map_err(EngineError::NoGpu)?;
     }
@@ -100,17 +117,27 @@ fn verify_all(args: &VerifyArgs, global: &Global) -> Result<ExitCode> {
         let (sign, detail, misses) = match verifier.lesson(lesson) {
             Ok((origin, misses)) => (Mark::of(misses.is_empty()).sign(), origin, misses),
             Err(EngineError::CardCannotShow(why)) => ('-', format!("skipped: {why}"), Vec::new()),
-            Err(EngineError::Compile { program, errors }) => {
-                ('✗', format!("{} does not compile", program.main().name), errors.iter().map(crate::report::rows::message).collect())
-            }
+            Err(EngineError::Compile { program, errors }) => (
+                '✗',
+                format!("{} does not compile", program.main().name),
+                errors.iter().map(crate::report::rows::message).collect(),
+            ),
             Err(error) => return Err(error.into()),
         };
         (missed, skipped) = (missed + usize::from(sign == '✗'), skipped + usize::from(sign == '-'));
         let style = verdict_style(sign != '✗');
-        print(&format!("{style}{sign}{style:#} {:<10} {:<26} {}\n", lesson.id(), lesson.name, printable(&detail)))?;
+        print(&format!(
+            "{style}{sign}{style:#} {:<10} {:<26} {}\n",
+            lesson.id(),
+            lesson.name,
+            printable(&detail)
+        ))?;
         print(&misses.iter().map(|miss| wrapped(miss, "    ", width())).collect::<String>())?;
     }
-    print(&format!("{} as stated, {missed} missed, {skipped} skipped\n", lessons.len() - missed - skipped))?;
+    print(&format!(
+        "{} as stated, {missed} missed, {skipped} skipped\n",
+        lessons.len() - missed - skipped
+    ))?;
     Ok(status(missed == 0))
 }
 
@@ -132,7 +159,9 @@ impl Verifier<'_> {
         }
         for experiment in lesson.experiments.iter().filter(|_| self.args.experiments) {
             match self.case(lesson, Some(experiment), &mut misses) {
-                Err(EngineError::CardCannotShow(why)) => tell(&format!("{}, \"{}\" is skipped: {why}.", lesson.id(), experiment.title)),
+                Err(EngineError::CardCannotShow(why)) => {
+                    tell(&format!("{}, \"{}\" is skipped: {why}.", lesson.id(), experiment.title))
+                }
                 other => drop(other?),
             }
         }
@@ -142,12 +171,21 @@ impl Verifier<'_> {
         Ok((latest.outcomes[0].run.origin(), misses))
     }
 
-    fn case(&self, lesson: &Lesson, experiment: Option<&Experiment>, misses: &mut Vec<String>) -> Result<Comparison, EngineError> {
-        let options = experiment.map_or(self.options.clone(), |experiment| self.options.for_experiment(experiment));
+    fn case(
+        &self,
+        lesson: &Lesson,
+        experiment: Option<&Experiment>,
+        misses: &mut Vec<String>,
+    ) -> Result<Comparison, EngineError> {
+        let options = experiment
+            .map_or(self.options.clone(), |experiment| self.options.for_experiment(experiment));
         let comparison = self.engine.run_lesson(lesson, &Variant::BOTH, &options, &self.control)?;
-        let title = experiment.map_or(String::new(), |experiment| format!(" in \"{}\"", experiment.title));
+        let title =
+            experiment.map_or(String::new(), |experiment| format!(" in \"{}\"", experiment.title));
         for (variant, outcome) in Variant::BOTH.into_iter().zip(&comparison.outcomes) {
-            let found = verify::misses(lesson, experiment, variant, outcome).into_iter().map(|miss| format!("{variant}{title}: {miss}"));
+            let found = verify::misses(lesson, experiment, variant, outcome)
+                .into_iter()
+                .map(|miss| format!("{variant}{title}: {miss}"));
             misses.extend(found.filter(|miss| !misses.contains(miss)).collect::<Vec<_>>());
         }
         Ok(comparison)
@@ -155,12 +193,27 @@ impl Verifier<'_> {
 
     fn against_nvcc(&self, lesson: &Lesson, comparison: &Comparison) -> Result<Vec<String>> {
         let builds: Vec<_> = std::thread::scope(|scope| {
-            let threads: Vec<_> = comparison.outcomes.iter().map(|outcome| scope.spawn(|| NvccBuild::of(&outcome.program, outcome.run.device.compute))).collect();
-            threads.into_iter().map(|thread| thread.join().expect("building does not panic")).collect()
+            let threads: Vec<_> = comparison
+                .outcomes
+                .iter()
+                .map(|outcome| {
+                    scope.spawn(|| NvccBuild::of(&outcome.program, outcome.run.device.compute))
+                })
+                .collect();
+            threads
+                .into_iter()
+                .map(|thread| thread.join().expect("building does not panic"))
+                .collect()
         });
         let mut misses = Vec::new();
-        for ((variant, outcome), build) in Variant::BOTH.into_iter().zip(&comparison.outcomes).zip(builds) {
-            let difference = build?.disagreement(&outcome.run, self.device, lesson.racy && variant == Variant::Broken)?;
+        for ((variant, outcome), build) in
+            Variant::BOTH.into_iter().zip(&comparison.outcomes).zip(builds)
+        {
+            let difference = build?.disagreement(
+                &outcome.run,
+                self.device,
+                lesson.racy && variant == Variant::Broken,
+            )?;
             misses.extend(difference.map(|difference| format!("{variant}: {difference}")));
         }
         Ok(misses)

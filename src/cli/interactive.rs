@@ -37,12 +37,19 @@ pub fn run(command: Command, global: &Global) -> Result<ExitCode> {
     let engine = global.engine()?;
     match command {
         Command::Present { lessons, place } => {
-            let numbers = author::chosen(engine.course(), &lessons)?.iter().map(|lesson| lesson.number).collect();
+            let numbers = author::chosen(engine.course(), &lessons)?
+                .iter()
+                .map(|lesson| lesson.number)
+                .collect();
             tui::run(engine, place.options(), Start::Present(numbers))
         }
         Command::Open { file, place, program } => {
             program.subject(&file)?;
-            tui::run(engine, program.options(&place), Start::File { path: file, include_dirs: program.include_dirs })
+            tui::run(
+                engine,
+                program.options(&place),
+                Start::File { path: file, include_dirs: program.include_dirs },
+            )
         }
     }
 }

@@ -93,17 +93,39 @@ pub fn check(
     let path = path.with_context(|| {
         format!("you have not started {id}. Run `workbench start {id}`, or name a file with --file")
     })?;
-    let (verdict, reason, shown) = match judge(&engine, lesson, &path, &place.options(), &interruptible()?) {
+    let (verdict, reason, shown) = match judge(
+        &engine,
+        lesson,
+        &path,
+        &place.options(),
+        &interruptible()?,
+    ) {
         Ok(judgement) => {
             let about = json!({"solved": judgement.solved(), "flaw": judgement.flaw, "trial": judgement.trial, "trials_passed": judgement.trials_passed});
-            let shown = if judgement.solved() { String::new() } else { text::comparison(&id, &judgement.comparison, width()) + "\n" };
-            (json::joined(json::comparison(Some(lesson), &judgement.comparison), about), judgement.reason(), shown)
+            let shown = if judgement.solved() {
+                String::new()
+            } else {
+                text::comparison(&id, &judgement.comparison, width()) + "\n"
+            };
+            (
+                json::joined(json::comparison(Some(lesson), &judgement.comparison), about),
+                judgement.reason(),
+                shown,
+            )
         }
         Err(EngineError::Compile { program, errors }) => {
             let about = json!({"format": json::FORMAT, "lesson": id, "solved": false, "compile_errors": errors, "runs": []});
-            (about, "Your program does not compile.".to_owned(), messages::compiler(&errors, true, &program))
+            (
+                about,
+                "Your program does not compile.".to_owned(),
+                messages::compiler(&errors, true, &program),
+            )
         }
-        Err(EngineError::GaveUp(why)) => (json!({"format": json::FORMAT, "lesson": id, "solved": false, "runs": []}), format!("Your program cannot be judged: {why}."), String::new()),
+        Err(EngineError::GaveUp(why)) => (
+            json!({"format": json::FORMAT, "lesson": id, "solved": false, "runs": []}),
+            format!("Your program cannot be judged: {why}."),
+            String::new(),
+        ),
         Err(error) => return Err(error.into()),
     };
     let solved = verdict["solved"] == true;
@@ -115,8 +137,12 @@ pub fn check(
     if as_json {
         print_json(&json::joined(verdict, json!({"reason": reason})))?;
     } else {
-        let (style, word) = (text::verdict_style(solved).bold(), if solved { "✓ Solved" } else { "✗ Not solved" });
-        print(&format!("{shown}{style}{word}{style:#}\n{}", text::wrapped(&reason, "  ", width())))?;
+        let (style, word) =
+            (text::verdict_style(solved).bold(), if solved { "✓ Solved" } else { "✗ Not solved" });
+        print(&format!(
+            "{shown}{style}{word}{style:#}\n{}",
+            text::wrapped(&reason, "  ", width())
+        ))?;
     }
     Ok(status(solved))
 }

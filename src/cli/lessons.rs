@@ -70,7 +70,9 @@ pub fn run(command: Command, global: &Global) -> Result<ExitCode> {
         Command::Handout { lesson, answers, place } => {
             let engine = global.engine()?;
             let (lesson, control) = (engine.course().find(&lesson)?, interruptible()?);
-            let runs = answers.then(|| engine.run_lesson(lesson, &Variant::BOTH, &place.options(), &control)).transpose()?;
+            let runs = answers
+                .then(|| engine.run_lesson(lesson, &Variant::BOTH, &place.options(), &control))
+                .transpose()?;
             print(&handout::handout(engine.course(), lesson, runs.as_ref())?)?;
         }
     }
@@ -83,14 +85,30 @@ fn list(as_json: bool, global: &Global) -> Result<()> {
     super::learn::pass_on_notice(&mut learner);
     let solved = |lesson| learner.progress().of(lesson).solved;
     if as_json {
-        return print_json(&course.lessons().iter().map(|lesson| json::lesson(lesson, solved(lesson))).collect::<Vec<_>>());
+        return print_json(
+            &course
+                .lessons()
+                .iter()
+                .map(|lesson| json::lesson(lesson, solved(lesson)))
+                .collect::<Vec<_>>(),
+        );
     }
-    let (mut text, room) = (String::new(), course.lessons().iter().map(|lesson| lesson.name.len()).max().unwrap_or(0));
+    let (mut text, room) =
+        (String::new(), course.lessons().iter().map(|lesson| lesson.name.len()).max().unwrap_or(0));
     for chapter in course.lessons().chunk_by(|a, b| a.chapter == b.chapter) {
-        text += &format!("{}{STRONG}{}{STRONG:#}\n", if text.is_empty() { "" } else { "\n" }, printable(&chapter[0].chapter));
+        text += &format!(
+            "{}{STRONG}{}{STRONG:#}\n",
+            if text.is_empty() { "" } else { "\n" },
+            printable(&chapter[0].chapter)
+        );
         for lesson in chapter {
             let mark = if solved(lesson) { '✓' } else { ' ' };
-            text += &printable(&format!("{mark} {:<10} {:<room$} {}\n", lesson.id(), lesson.name, lesson.symptom));
+            text += &printable(&format!(
+                "{mark} {:<10} {:<room$} {}\n",
+                lesson.id(),
+                lesson.name,
+                lesson.symptom
+            ));
         }
     }
     print(&text)
@@ -99,25 +117,49 @@ fn list(as_json: bool, global: &Global) -> Result<()> {
 fn run_lesson(args: RunArgs, global: &Global) -> Result<()> {
     let (engine, control) = (global.engine()?, interruptible()?);
     let lesson = engine.course().find(&args.lesson)?;
-    let variants: Vec<_> = Variant::BOTH.into_iter().zip([args.fixed, args.broken]).filter(|(_, is_left_out)| !is_left_out).map(|pair| pair.0).collect();
+    let variants: Vec<_> = Variant::BOTH
+        .into_iter()
+        .zip([args.fixed, args.broken])
+        .filter(|(_, is_left_out)| !is_left_out)
+        .map(|pair| pair.0)
+        .collect();
     let options = RunOptions { settings: args.settings.settings(), ..args.place.options() };
     let title = format!("{} {}", lesson.id(), lesson.name);
     if let Some(sweep) = &args.sweep {
         let all = engine.sweep(lesson, &variants, &options, sweep, &control)?;
-        let point = |(value, comparison): (&i64, &crate::engine::Comparison)| json::runs(&comparison.outcomes).into_iter().map(|run| json::joined(run, json!({"value": value}))).collect::<Vec<_>>();
+        let point = |(value, comparison): (&i64, &crate::engine::Comparison)| {
+            json::runs(&comparison.outcomes)
+                .into_iter()
+                .map(|run| json::joined(run, json!({"value": value})))
+                .collect::<Vec<_>>()
+        };
         let runs: Vec<_> = sweep.values.iter().zip(&all).flat_map(point).collect();
         return match args.json {
-            true => print_json(&json::joined(json::comparison(Some(lesson), &all[0]), json!({"sweep": sweep.setting, "runs": runs}))),
+            true => print_json(&json::joined(
+                json::comparison(Some(lesson), &all[0]),
+                json!({"sweep": sweep.setting, "runs": runs}),
+            )),
             false => print(&text::sweep(&title, sweep, &all, width())),
         };
     }
     let comparison = engine.run_lesson(lesson, &variants, &options, &control)?;
     let mapping = RunOptions { on: Some(Source::Sim), thread_maps: true, ..options };
-    let mapped = args.threads.then(|| engine.run_lesson(lesson, &variants, &mapping, &control)).transpose()?;
+    let mapped = args
+        .threads
+        .then(|| engine.run_lesson(lesson, &variants, &mapping, &control))
+        .transpose()?;
     if args.json {
         let of = |outcome: &crate::engine::Outcome| json!({"variant": outcome.label, "source": Source::Sim, "settings": outcome.run.settings, "maps": outcome.run.thread_maps});
-        let maps = mapped.map(|mapped| json!({"thread_maps": mapped.outcomes.iter().map(of).collect::<Vec<_>>()}));
-        return print_json(&json::joined(json::comparison(Some(lesson), &comparison), maps.unwrap_or_default()));
+        let maps = mapped.map(
+            |mapped| json!({"thread_maps": mapped.outcomes.iter().map(of).collect::<Vec<_>>()}),
+        );
+        return print_json(&json::joined(
+            json::comparison(Some(lesson), &comparison),
+            maps.unwrap_or_default(),
+        ));
     }
-    print(&(text::comparison(&title, &comparison, width()) + &mapped.map(|mapped| text::thread_maps(&mapped, width())).unwrap_or_default()))
+    print(
+        &(text::comparison(&title, &comparison, width())
+            + &mapped.map(|mapped| text::thread_maps(&mapped, width())).unwrap_or_default()),
+    )
 }

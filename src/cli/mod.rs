@@ -91,7 +91,9 @@ pub fn main() -> ExitCode {
     result.unwrap_or_else(|error| {
         match error.downcast_ref() {
             Some(EngineError::Cancelled) => return ExitCode::from(130),
-            Some(EngineError::Compile { program, errors }) => output::tell_styled(&messages::compiler(errors, true, program)),
+            Some(EngineError::Compile { program, errors }) => {
+                output::tell_styled(&messages::compiler(errors, true, program))
+            }
             _ => {}
         }
         output::tell(&format!("error: {error:#}"));

@@ -11,16 +11,28 @@ use crate::run::units::printable;
 pub fn print(text: &str) -> Result<()> {
     let mut out = anstream::stdout().lock();
     match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error).context("cannot write the output"),
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(error).context("cannot write the output")
+        }
         _ => Ok(()),
     }
 }
 
 pub fn print_json(value: &impl serde::Serialize) -> Result<()> {
     // JSON lets these controls stand, and some terminals obey them.
-    let escape = |letter: char| if ('\u{7f}'..='\u{9f}').contains(&letter) { format!("\\u{:04x}", letter as u32) } else { letter.to_string() };
+    let escape = |letter: char| {
+        if ('\u{7f}'..='\u{9f}').contains(&letter) {
+            format!("\\u{:04x}", letter as u32)
+        } else {
+            letter.to_string()
+        }
+    };
     let text = serde_json::to_string_pretty(value)? + "\n";
-    print(&if text.contains(|letter| ('\u{7f}'..='\u{9f}').contains(&letter)) { text.chars().map(escape).collect() } else { text })
+    print(&if text.contains(|letter| ('\u{7f}'..='\u{9f}').contains(&letter)) {
+        text.chars().map(escape).collect()
+    } else {
+        text
+    })
 }
 
 pub fn tell(message: &str) {

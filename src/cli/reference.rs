@@ -51,7 +51,9 @@ pub fn run(command: Command, global: &Global) -> Result<ExitCode> {
             let found = global.engine()?.doctor(&interruptible()?);
             if json { versioned(json!(found)) } else { print(&diagnosis(&found)) }?;
         }
-        Command::Completions { shell } => clap_complete::generate(shell, &mut Cli::command(), "workbench", &mut generated),
+        Command::Completions { shell } => {
+            clap_complete::generate(shell, &mut Cli::command(), "workbench", &mut generated)
+        }
         Command::Man => manual(&mut generated)?,
     }
     print(&String::from_utf8(generated)?)?;
@@ -73,23 +75,52 @@ fn manual(page: &mut Vec<u8>) -> Result<()> {
         man.render_synopsis_section(&mut section)?;
         man.render_description_section(&mut section)?;
         man.render_options_section(&mut section)?;
-        page.extend(format!(".SH \"WORKBENCH {}\"\n{}", command.get_name().to_uppercase(), String::from_utf8(section)?.replace(".SH ", ".SS ")).bytes());
+        page.extend(
+            format!(
+                ".SH \"WORKBENCH {}\"\n{}",
+                command.get_name().to_uppercase(),
+                String::from_utf8(section)?.replace(".SH ", ".SS ")
+            )
+            .bytes(),
+        );
     }
     Ok(())
 }
 
 fn explanation(found: &Explanation, course: &Course) -> String {
-    let driver = found.driver_name.map_or(String::new(), |name| format!(" ({name} in the driver API)"));
-    let mut text = format!("{STRONG}{} {}{STRONG:#}{driver}\n{}\n", found.code.0, found.name, wrapped(&format!("\"{}\"", found.text), "", width()));
+    let driver =
+        found.driver_name.map_or(String::new(), |name| format!(" ({name} in the driver API)"));
+    let mut text = format!(
+        "{STRONG}{} {}{STRONG:#}{driver}\n{}\n",
+        found.code.0,
+        found.name,
+        wrapped(&format!("\"{}\"", found.text), "", width())
+    );
     let sticky = match found.sticky {
-        true => "It is sticky: the context is lost, and every later call repeats the code until the process ends.",
+        true => {
+            "It is sticky: the context is lost, and every later call repeats the code until the process ends."
+        }
         false => "It is not sticky: later calls can succeed.",
     };
-    text += &wrapped(&[found.meaning, Some(sticky)].into_iter().flatten().collect::<Vec<_>>().join(" "), "", width());
-    let lessons = found.lessons.iter().filter_map(|id| course.find(id).ok()).map(|lesson| format!("{} {}: {}", lesson.id(), lesson.name, lesson.symptom));
-    for (title, items) in [("Usual causes", found.causes.iter().map(|&cause| cause.to_owned()).collect::<Vec<_>>()), ("Lessons", lessons.collect())] {
+    text += &wrapped(
+        &[found.meaning, Some(sticky)].into_iter().flatten().collect::<Vec<_>>().join(" "),
+        "",
+        width(),
+    );
+    let lessons = found
+        .lessons
+        .iter()
+        .filter_map(|id| course.find(id).ok())
+        .map(|lesson| format!("{} {}: {}", lesson.id(), lesson.name, lesson.symptom));
+    for (title, items) in [
+        ("Usual causes", found.causes.iter().map(|&cause| cause.to_owned()).collect::<Vec<_>>()),
+        ("Lessons", lessons.collect()),
+    ] {
         if !items.is_empty() {
-            text += &format!("\n{STRONG}{title}{STRONG:#}\n{}", items.iter().map(|item| wrapped(item, "- ", width())).collect::<String>());
+            text += &format!(
+                "\n{STRONG}{title}{STRONG:#}\n{}",
+                items.iter().map(|item| wrapped(item, "- ", width())).collect::<String>()
+            );
         }
     }
     text
@@ -101,17 +132,41 @@ fn diagnosis(found: &Diagnosis) -> String {
         let limits = card.limits;
         let about = format!(
             "{}, sm_{}, {} multiprocessors, {}. A block takes {} threads and {} of shared memory; a grid takes {} blocks.",
-            card.name, card.compute, card.multiprocessors, bytes(card.memory_bytes), count(limits.block_threads), bytes(limits.shared_bytes), limits.grid
+            card.name,
+            card.compute,
+            card.multiprocessors,
+            bytes(card.memory_bytes),
+            count(limits.block_threads),
+            bytes(limits.shared_bytes),
+            limits.grid
         );
         rows.push((format!("GPU {number}"), about));
     }
-    let tool = |tool: &Option<Tool>| tool.as_ref().map_or("not found".to_owned(), |tool| format!("{} at {}", tool.version, tool.path.display()));
-    let agreement = found.versions_agree.map_or("", |agree| if agree { ", which suits the driver" } else { ", which is too new for the driver" });
-    let works = |works: bool| if works { "a test kernel ran, and was right" } else { "cannot be used" }.to_owned();
-    let rates: Vec<_> = found.bandwidth.iter().map(|(name, &rate)| format!("{name} {}", figure(rate, "GB/s"))).collect();
+    let tool = |tool: &Option<Tool>| {
+        tool.as_ref().map_or("not found".to_owned(), |tool| {
+            format!("{} at {}", tool.version, tool.path.display())
+        })
+    };
+    let agreement = found.versions_agree.map_or("", |agree| {
+        if agree { ", which suits the driver" } else { ", which is too new for the driver" }
+    });
+    let works = |works: bool| {
+        if works { "a test kernel ran, and was right" } else { "cannot be used" }.to_owned()
+    };
+    let rates: Vec<_> = found
+        .bandwidth
+        .iter()
+        .map(|(name, &rate)| format!("{name} {}", figure(rate, "GB/s")))
+        .collect();
     rows.extend(
         [
-            ("Driver", found.driver.as_ref().map_or("not usable".to_owned(), |cuda| format!("supports CUDA {cuda}"))),
+            (
+                "Driver",
+                found
+                    .driver
+                    .as_ref()
+                    .map_or("not usable".to_owned(), |cuda| format!("supports CUDA {cuda}")),
+            ),
             ("NVRTC", tool(&found.nvrtc) + agreement),
             ("Compiler", tool(&found.compiler)),
             ("GPU", works(found.gpu_works)),
@@ -121,14 +176,19 @@ fn diagnosis(found: &Diagnosis) -> String {
         .chain((!rates.is_empty()).then(|| ("Bandwidth", rates.join(", "))))
         .map(|(name, value)| (name.to_owned(), value)),
     );
-    let mut text: String = rows.iter().map(|(name, value)| wrapped(value, &format!("{name:<11}"), width())).collect();
+    let mut text: String =
+        rows.iter().map(|(name, value)| wrapped(value, &format!("{name:<11}"), width())).collect();
     text += "\n";
     text.extend(found.problems.iter().map(|problem| wrapped(problem, "✗ ", width())));
     let summary = match (found.gpu_works, found.simulator_works) {
         (true, true) => "Everything works.",
         (true, false) => "Lessons run on the GPU. Judging an edit needs the simulator.",
-        (false, true) => "Without the GPU, lessons show their recordings, and your edits and your own programs run on the simulator.",
-        (false, false) => "Lessons still show their recordings. Running an edit needs a C++ compiler.",
+        (false, true) => {
+            "Without the GPU, lessons show their recordings, and your edits and your own programs run on the simulator."
+        }
+        (false, false) => {
+            "Lessons still show their recordings. Running an edit needs a C++ compiler."
+        }
     };
     text + &wrapped(summary, "", width())
 }

@@ -89,7 +89,9 @@ impl HostSide<'_, '_> {
     /// `, a, b` for the parameters at `open`. Those without a name are given one.
     fn argument_names(&mut self, open: usize) -> String {
         let mut names = String::new();
-        for (number, declarator) in parameter_list(&self.file.code, open).map(declarator).enumerate() {
+        for (number, declarator) in
+            parameter_list(&self.file.code, open).map(declarator).enumerate()
+        {
             let Some(last) = declarator.last().filter(|last| last.text != "void") else { continue };
             let name = parameter_name(declarator)
                 .map_or_else(|| format!("__wb_unnamed_{number}"), str::to_owned);
@@ -125,4 +127,3 @@ impl HostSide<'_, '_> {
         }
     }
 }
-

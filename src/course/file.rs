@@ -16,21 +16,35 @@ struct Versioned {
 
 pub fn parse(name: &str, text: &str) -> Result<Lesson> {
     let at_line = |line: usize, what: &str| {
-        let shown: String = text.lines().nth(line.saturating_sub(1)).unwrap_or_default().chars().take(200).collect();
+        let shown: String = text
+            .lines()
+            .nth(line.saturating_sub(1))
+            .unwrap_or_default()
+            .chars()
+            .take(200)
+            .collect();
         anyhow!("{name}:{line}: {what}\n{line:>5} | {shown}")
     };
     let at_key = |(key, what): (&str, String)| {
-        let line = text.lines().position(|line| line.strip_prefix(key).is_some_and(|rest| rest.starts_with(':')));
+        let line = text
+            .lines()
+            .position(|line| line.strip_prefix(key).is_some_and(|rest| rest.starts_with(':')));
         at_line(line.map_or(1, |index| index + 1), &what)
     };
     if let Some(excess) = excess(text) {
         return Err(anyhow!("{name} {excess}"));
     }
-    let newer = |format| at_key(("format", format!("this workbench reads lesson format {FORMAT}, not {format}. Upgrade it")));
-    let lesson: Lesson = serde_yaml::from_str(text).map_err(|error| match serde_yaml::from_str(text) {
-        Ok(Versioned { format }) if format != FORMAT => newer(format),
-        _ => at_line(error.location().map_or(1, |at| at.line()), &error.to_string()),
-    })?;
+    let newer = |format| {
+        at_key((
+            "format",
+            format!("this workbench reads lesson format {FORMAT}, not {format}. Upgrade it"),
+        ))
+    };
+    let lesson: Lesson =
+        serde_yaml::from_str(text).map_err(|error| match serde_yaml::from_str(text) {
+            Ok(Versioned { format }) if format != FORMAT => newer(format),
+            _ => at_line(error.location().map_or(1, |at| at.line()), &error.to_string()),
+        })?;
     if lesson.format != FORMAT {
         return Err(newer(lesson.format));
     }
@@ -41,16 +55,25 @@ pub fn parse(name: &str, text: &str) -> Result<Lesson> {
 fn excess(text: &str) -> Option<String> {
     let mut depth = 0;
     let mut depths = text.bytes().map(|byte| {
-        depth = (depth + i32::from(b"[{".contains(&byte)) - i32::from(b"]}".contains(&byte))).max(0);
+        depth =
+            (depth + i32::from(b"[{".contains(&byte)) - i32::from(b"]}".contains(&byte))).max(0);
         depth
     });
     let words = || text.split(|letter: char| letter.is_whitespace() || "[]{},".contains(letter));
-    let anchors: std::collections::HashSet<_> = words().filter_map(|word| word.strip_prefix('&')).filter(|name| !name.is_empty()).collect();
+    let anchors: std::collections::HashSet<_> =
+        words().filter_map(|word| word.strip_prefix('&')).filter(|name| !name.is_empty()).collect();
     if text.len() > MAX_BYTES {
         Some("is larger than the limit of 256 KiB. Split the lesson".to_owned())
     } else if depths.any(|depth| depth > MAX_NESTING) {
-        Some(format!("nests brackets more than {MAX_NESTING} deep. Look for one that is never closed"))
-    } else if words().filter_map(|word| word.strip_prefix('*')).filter(|name| anchors.contains(name)).count() > MAX_ALIASES {
+        Some(format!(
+            "nests brackets more than {MAX_NESTING} deep. Look for one that is never closed"
+        ))
+    } else if words()
+        .filter_map(|word| word.strip_prefix('*'))
+        .filter(|name| anchors.contains(name))
+        .count()
+        > MAX_ALIASES
+    {
         Some(format!("has more than {MAX_ALIASES} aliases. Write the values out"))
     } else {
         None
@@ -58,23 +81,54 @@ fn excess(text: &str) -> Option<String> {
 }
 
 pub fn is_name(name: &str) -> bool {
-    name.starts_with(|first: char| first.is_ascii_lowercase()) && name.len() <= 64 && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-')
+    name.starts_with(|first: char| first.is_ascii_lowercase())
+        && name.len() <= 64
+        && name
+            .bytes()
+            .all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-')
 }
 
 /// The key at fault, and what to do about it.
 fn mistake(lesson: &Lesson) -> Option<(&'static str, String)> {
-    let is_word = |name: &str| (1..=64).contains(&name.len()) && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    let is_word = |name: &str| {
+        (1..=64).contains(&name.len())
+            && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+    };
     let rules = [
-        ("name", is_name(&lesson.name), "use lower-case letters, digits and hyphens, starting with a letter"),
-        ("predict", lesson.predict.choices.iter().filter(|choice| choice.right).count() == 1, "mark exactly one choice with `right: true`"),
+        (
+            "name",
+            is_name(&lesson.name),
+            "use lower-case letters, digits and hyphens, starting with a letter",
+        ),
+        (
+            "predict",
+            lesson.predict.choices.iter().filter(|choice| choice.right).count() == 1,
+            "mark exactly one choice with `right: true`",
+        ),
         ("predict", (2..=9).contains(&lesson.predict.choices.len()), "give from 2 to 9 choices"),
         ("hints", !lesson.hints.is_empty(), "give at least one hint"),
-        ("settings", lesson.settings.iter().all(|setting| is_word(&setting.name)), "name each setting with letters, digits and underscores"),
-        ("settings", lesson.settings.iter().all(|setting| setting.min <= setting.max), "a setting's min is above its max"),
-        ("time_limit", lesson.time_limit.is_none_or(|seconds| (1..=3600).contains(&seconds)), "give from 1 to 3600 seconds"),
+        (
+            "settings",
+            lesson.settings.iter().all(|setting| is_word(&setting.name)),
+            "name each setting with letters, digits and underscores",
+        ),
+        (
+            "settings",
+            lesson.settings.iter().all(|setting| setting.min <= setting.max),
+            "a setting's min is above its max",
+        ),
+        (
+            "time_limit",
+            lesson.time_limit.is_none_or(|seconds| (1..=3600).contains(&seconds)),
+            "give from 1 to 3600 seconds",
+        ),
     ];
-    let broken_rule = rules.into_iter().find(|rule| !rule.1).map(|(key, _, what)| (key, what.to_owned()));
+    let broken_rule =
+        rules.into_iter().find(|rule| !rule.1).map(|(key, _, what)| (key, what.to_owned()));
     let sets = [("sim", &lesson.sim.set)].into_iter();
-    let mut sets = sets.chain(lesson.experiments.iter().map(|experiment| ("experiments", &experiment.set))).chain(lesson.trials.iter().map(|trial| ("trials", trial)));
-    broken_rule.or_else(|| sets.find_map(|(key, set)| Some((key, lesson.admits(set).err()?.to_string()))))
+    let mut sets = sets
+        .chain(lesson.experiments.iter().map(|experiment| ("experiments", &experiment.set)))
+        .chain(lesson.trials.iter().map(|trial| ("trials", trial)));
+    broken_rule
+        .or_else(|| sets.find_map(|(key, set)| Some((key, lesson.admits(set).err()?.to_string()))))
 }

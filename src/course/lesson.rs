@@ -69,11 +69,20 @@ impl Lesson {
     /// Whether these are the lesson's own settings, each within its range.
     pub fn admits(&self, settings: &Settings) -> anyhow::Result<()> {
         for (name, value) in settings {
-            let Some(Setting { min, max, .. }) = self.settings.iter().find(|setting| setting.name == *name) else {
+            let Some(Setting { min, max, .. }) =
+                self.settings.iter().find(|setting| setting.name == *name)
+            else {
                 let names: Vec<_> = self.settings.iter().map(|setting| &*setting.name).collect();
-                anyhow::bail!("{} has no setting called `{name}`. It has: {}", self.id(), names.join(", "));
+                anyhow::bail!(
+                    "{} has no setting called `{name}`. It has: {}",
+                    self.id(),
+                    names.join(", ")
+                );
             };
-            anyhow::ensure!((min..=max).contains(&value), "{name}={value} is out of range. Give from {min} to {max}");
+            anyhow::ensure!(
+                (min..=max).contains(&value),
+                "{name}={value} is out of range. Give from {min} to {max}"
+            );
         }
         Ok(())
     }

@@ -27,7 +27,10 @@ impl Course {
     /// The course in `folder`, or the built-in one.
     pub fn open(folder: Option<&Path>) -> Result<Self> {
         let course = Self::load(folder)?;
-        ensure!(!course.lessons.is_empty(), "the course has no .yaml file in its lessons folder. `workbench new NAME` writes one");
+        ensure!(
+            !course.lessons.is_empty(),
+            "the course has no .yaml file in its lessons folder. `workbench new NAME` writes one"
+        );
         Ok(course)
     }
 
@@ -42,7 +45,10 @@ impl Course {
             None => LESSONS.files().map(|file| file.path().to_owned()).collect(),
         };
         // Editors keep their drafts in hidden files.
-        names.retain(|name| name.extension().is_some_and(|ending| ending == "yaml" || ending == "yml") && !name.as_os_str().as_encoded_bytes().starts_with(b"."));
+        names.retain(|name| {
+            name.extension().is_some_and(|ending| ending == "yaml" || ending == "yml")
+                && !name.as_os_str().as_encoded_bytes().starts_with(b".")
+        });
         names.sort();
         let parse = |name: &PathBuf| {
             let path = Path::new("lessons").join(name);
@@ -52,14 +58,26 @@ impl Course {
         let threads = std::thread::available_parallelism().map_or(1, usize::from).min(8);
         let parts = std::thread::scope(|scope| {
             let parts = names.chunks(names.len().div_ceil(threads).max(8));
-            let parts: Vec<_> = parts.map(|part| scope.spawn(|| part.iter().map(parse).collect::<Vec<_>>())).collect();
-            parts.into_iter().flat_map(|part| part.join().expect("parsing does not panic")).collect::<Result<Vec<_>>>()
+            let parts: Vec<_> = parts
+                .map(|part| scope.spawn(|| part.iter().map(parse).collect::<Vec<_>>()))
+                .collect();
+            parts
+                .into_iter()
+                .flat_map(|part| part.join().expect("parsing does not panic"))
+                .collect::<Result<Vec<_>>>()
         });
         course.lessons = parts?;
         course.lessons.sort_by_key(|lesson| lesson.number);
         for (index, lesson) in course.lessons.iter().enumerate() {
-            if let Some(twin) = course.lessons[..index].iter().find(|other| other.number == lesson.number || other.name == lesson.name) {
-                bail!("the lessons {} and {} share a number or a name. Change one", twin.stem(), lesson.stem());
+            if let Some(twin) = course.lessons[..index]
+                .iter()
+                .find(|other| other.number == lesson.number || other.name == lesson.name)
+            {
+                bail!(
+                    "the lessons {} and {} share a number or a name. Change one",
+                    twin.stem(),
+                    lesson.stem()
+                );
             }
         }
         Ok(course)
@@ -78,17 +96,33 @@ impl Course {
     pub fn find(&self, query: &str) -> Result<&Lesson> {
         let query = query.to_lowercase();
         let number = query.trim_start_matches("lesson").trim_start_matches('-').parse().ok();
-        let named = |lesson: &&Lesson| number == Some(lesson.number) || query == lesson.name || query == lesson.stem();
+        let named = |lesson: &&Lesson| {
+            number == Some(lesson.number) || query == lesson.name || query == lesson.stem()
+        };
         self.lessons.iter().find(named).ok_or_else(|| {
             let likeness = |lesson: &Lesson| {
                 let is_part = query.len() > 2 && lesson.name.contains(&query);
-                let by_id = if number.is_none() { strsim::normalized_damerau_levenshtein(&query, &lesson.id()) } else { 0.0 };
-                strsim::normalized_damerau_levenshtein(&query, &lesson.name).max(by_id).max(f64::from(is_part) * 0.8)
+                let by_id = if number.is_none() {
+                    strsim::normalized_damerau_levenshtein(&query, &lesson.id())
+                } else {
+                    0.0
+                };
+                strsim::normalized_damerau_levenshtein(&query, &lesson.name)
+                    .max(by_id)
+                    .max(f64::from(is_part) * 0.8)
             };
-            let nearest = self.lessons.iter().rev().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+            let nearest =
+                self.lessons.iter().rev().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
             match nearest.filter(|lesson| likeness(lesson) >= 0.5) {
-                Some(lesson) => anyhow!("no lesson is called `{query}`. Did you mean {} ({})?", lesson.name, lesson.id()),
-                None => anyhow!("no lesson is called `{query}`. `workbench list` shows all {}", self.lessons.len()),
+                Some(lesson) => anyhow!(
+                    "no lesson is called `{query}`. Did you mean {} ({})?",
+                    lesson.name,
+                    lesson.id()
+                ),
+                None => anyhow!(
+                    "no lesson is called `{query}`. `workbench list` shows all {}",
+                    self.lessons.len()
+                ),
             }
         })
     }
@@ -100,7 +134,12 @@ impl Course {
 
     pub fn program(&self, lesson: &Lesson, variant: Variant) -> Result<Program> {
         let path = PathBuf::from(format!("kernels/{}/{variant}.cu", lesson.stem()));
-        let text = self.read(&path)?.with_context(|| format!("{} is missing from the course. Write it, or mend the lesson's number and name", path.display()))?;
+        let text = self.read(&path)?.with_context(|| {
+            format!(
+                "{} is missing from the course. Write it, or mend the lesson's number and name",
+                path.display()
+            )
+        })?;
         Ok(Program::gather(&path, text, &["kernels/common".into()], &|path| self.read(path))?)
     }
 
@@ -116,14 +155,21 @@ impl Course {
     pub fn read(&self, path: &Path) -> Result<Option<String>, SourceError> {
         if let Some(folder) = &self.folder {
             let outside = || SourceError::OutsideCourse(path.display().to_string());
-            let (Ok(top), Ok(real)) = (folder.canonicalize(), folder.join(path).canonicalize()) else {
+            let (Ok(top), Ok(real)) = (folder.canonicalize(), folder.join(path).canonicalize())
+            else {
                 // A teacher's lesson may use the built-in scenarios.
                 return match path.components().all(|part| matches!(part, Component::Normal(_))) {
-                    true => Ok(path.starts_with("kernels/common").then(|| embedded(path)).flatten()),
+                    true => {
+                        Ok(path.starts_with("kernels/common").then(|| embedded(path)).flatten())
+                    }
                     false => Err(outside()),
                 };
             };
-            return if real.starts_with(top) { real.is_file().then(|| read_text(&real)).transpose() } else { Err(outside()) };
+            return if real.starts_with(top) {
+                real.is_file().then(|| read_text(&real)).transpose()
+            } else {
+                Err(outside())
+            };
         }
         Ok(embedded(path))
     }
@@ -135,8 +181,8 @@ pub fn schema() -> String {
 }
 
 fn embedded(path: &Path) -> Option<String> {
-        let file = [("lessons", &LESSONS), ("kernels", &KERNELS)]
-            .into_iter()
-            .find_map(|(top, dir)| dir.get_file(path.strip_prefix(top).ok()?));
-        file?.contents_utf8().map(str::to_owned)
+    let file = [("lessons", &LESSONS), ("kernels", &KERNELS)]
+        .into_iter()
+        .find_map(|(top, dir)| dir.get_file(path.strip_prefix(top).ok()?));
+    file?.contents_utf8().map(str::to_owned)
 }

@@ -12,7 +12,9 @@ use std::ptr::null_mut;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use cudarc::driver::sys as cu;
 
-use super::{Address, CopyRequest, Device, DeviceResult, Event, Kernel, LaunchRequest, Scope, Stream};
+use super::{
+    Address, CopyRequest, Device, DeviceResult, Event, Kernel, LaunchRequest, Scope, Stream,
+};
 use crate::compile::Built;
 use crate::run::{DeviceInfo, Dim3, Direction, ErrorCode, Limits, Memory, Site};
 
@@ -69,7 +71,9 @@ impl Gpu {
     /// Looks at a card without opening it.
     pub fn probe(ordinal: u32) -> Result<Self> {
         let mut count = 0;
-        driver!(cuInit(0)).and_then(|()| driver!(cuDeviceGetCount(&mut count))).map_err(described)?;
+        driver!(cuInit(0))
+            .and_then(|()| driver!(cuDeviceGetCount(&mut count)))
+            .map_err(described)?;
         if ordinal >= count as u32 {
             bail!("there is no GPU {ordinal}: this machine has {count}, numbered from 0");
         }
@@ -117,7 +121,8 @@ impl Gpu {
     pub fn load(&mut self, built: &Built) -> Result<()> {
         let image = std::fs::read(&built.path).context("cannot read the compile cache")?;
         let mut module = null_mut();
-        self.module = driver!(cuModuleLoadData(&mut module, image.as_ptr().cast())).map(|()| module);
+        self.module =
+            driver!(cuModuleLoadData(&mut module, image.as_ptr().cast())).map(|()| module);
         self.symbols = built.notes.symbols.clone();
         Ok(())
     }
@@ -247,7 +252,14 @@ impl Device for Gpu {
         }
     }
 
-    fn fill(&mut self, to: Address, value: u8, bytes: u64, on: Option<Stream>, _: &Site) -> DeviceResult {
+    fn fill(
+        &mut self,
+        to: Address,
+        value: u8,
+        bytes: u64,
+        on: Option<Stream>,
+        _: &Site,
+    ) -> DeviceResult {
         match on {
             Some(stream) => driver!(cuMemsetD8Async(to, value, bytes as usize, stream.0 as _)),
             None => driver!(cuMemsetD8_v2(to, value, bytes as usize)),
@@ -280,8 +292,13 @@ impl Device for Gpu {
 
     fn occupancy(&mut self, kernel: Kernel, threads: i32, shared_bytes: u64) -> DeviceResult<i32> {
         let (mut blocks, shared) = (0, shared_bytes as usize);
-        driver!(cuOccupancyMaxActiveBlocksPerMultiprocessor(&mut blocks, kernel.0 as _, threads, shared))
-            .map(|()| blocks)
+        driver!(cuOccupancyMaxActiveBlocksPerMultiprocessor(
+            &mut blocks,
+            kernel.0 as _,
+            threads,
+            shared
+        ))
+        .map(|()| blocks)
     }
 
     fn launch(&mut self, launch: &LaunchRequest) -> DeviceResult {
@@ -290,9 +307,23 @@ impl Device for Gpu {
         let shared = u32::try_from(launch.shared_bytes).unwrap_or(u32::MAX);
         let values: *mut *mut c_void = launch.values.as_ptr().cast_mut();
         if launch.cooperative {
-            driver!(cuLaunchCooperativeKernel(kernel, g.x, g.y, g.z, b.x, b.y, b.z, shared, stream, values))
+            driver!(cuLaunchCooperativeKernel(
+                kernel, g.x, g.y, g.z, b.x, b.y, b.z, shared, stream, values
+            ))
         } else {
-            driver!(cuLaunchKernel(kernel, g.x, g.y, g.z, b.x, b.y, b.z, shared, stream, values, null_mut()))
+            driver!(cuLaunchKernel(
+                kernel,
+                g.x,
+                g.y,
+                g.z,
+                b.x,
+                b.y,
+                b.z,
+                shared,
+                stream,
+                values,
+                null_mut()
+            ))
         }
     }
 

@@ -5,9 +5,7 @@ pub mod sim;
 
 use std::ffi::c_void;
 
-use crate::run::{
-    Argument, DeviceInfo, Dim3, Direction, ErrorCode, Memory, Site,
-};
+use crate::run::{Argument, DeviceInfo, Dim3, Direction, ErrorCode, Memory, Site};
 
 /// The error is what NVIDIA's driver would answer. After a fault in a kernel, every call gives its code.
 pub type DeviceResult<T = ()> = Result<T, ErrorCode>;

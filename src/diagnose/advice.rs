@@ -22,13 +22,21 @@ pub fn advice(evidence: &Evidence) -> Vec<Finding> {
 /// A sentence on what the copies cost. `None` if they were measured and do not dominate.
 fn cost(evidence: &Evidence, calls: &[&Call]) -> Option<String> {
     let Some(times) = evidence.run.times() else { return Some(String::new()) };
-    let (copying, computing) = (calls.iter().filter_map(|call| call.gpu_ns()).sum::<u64>(), times.kernel_ns.unwrap_or(0));
-    (copying > WORTH_SAVING_NS.max(computing)).then(|| format!(" These copies take {}, and the kernels {}.", time(copying), time(computing)))
+    let (copying, computing) =
+        (calls.iter().filter_map(|call| call.gpu_ns()).sum::<u64>(), times.kernel_ns.unwrap_or(0));
+    (copying > WORTH_SAVING_NS.max(computing)).then(|| {
+        format!(" These copies take {}, and the kernels {}.", time(copying), time(computing))
+    })
 }
 
 fn round_trips(evidence: &Evidence) -> Option<Finding> {
-    let repeated = || evidence.copies().filter(|(call, copy)| !call.failed() && call.count >= MANY_TRIPS && copy.bytes >= LARGE_TRIP_BYTES);
-    let is_host = |pointer| evidence.buffer(pointer).is_none_or(|buffer| !buffer.memory.is_device_only());
+    let repeated = || {
+        evidence.copies().filter(|(call, copy)| {
+            !call.failed() && call.count >= MANY_TRIPS && copy.bytes >= LARGE_TRIP_BYTES
+        })
+    };
+    let is_host =
+        |pointer| evidence.buffer(pointer).is_none_or(|buffer| !buffer.memory.is_device_only());
     repeated().filter(|(_, copy)| is_host(copy.to) && !is_host(copy.from)).find_map(|(down, fetched)| {
         let uploads: Vec<_> = repeated().filter(|(_, copy)| is_host(copy.from)).collect();
         let up = uploads.iter().find(|(_, copy)| copy.to == fetched.from).map(|(call, _)| *call);
@@ -51,17 +59,33 @@ fn round_trips(evidence: &Evidence) -> Option<Finding> {
 fn is_ignored_in_its_loop(evidence: &Evidence, call: &Call) -> bool {
     let tokens = evidence.tokens(&call.site);
     let here = tokens.partition_point(|token| token.line < call.site.line);
-    let mut braces = (0..here).rev().filter(|&at| tokens[at].text == "{").filter_map(|open| Some(&tokens[open..crate::source::token::closing(tokens, open).filter(|&close| close > here)?]));
-    let (Some(body), Some(array)) = (braces.next(), host_array(evidence, call, 0)) else { return false };
-    let is_loop = |before: &[crate::source::token::Token]| before.iter().any(|token| token.line == body[0].line && matches!(token.text, "for" | "while"));
-    let moves_along = evidence.tokens_on(&call.site).iter().any(|token| matches!(token.text, "+" | "["));
+    let mut braces = (0..here).rev().filter(|&at| tokens[at].text == "{").filter_map(|open| {
+        Some(
+            &tokens[open..crate::source::token::closing(tokens, open)
+                .filter(|&close| close > here)?],
+        )
+    });
+    let (Some(body), Some(array)) = (braces.next(), host_array(evidence, call, 0)) else {
+        return false;
+    };
+    let is_loop = |before: &[crate::source::token::Token]| {
+        before
+            .iter()
+            .any(|token| token.line == body[0].line && matches!(token.text, "for" | "while"))
+    };
+    let moves_along =
+        evidence.tokens_on(&call.site).iter().any(|token| matches!(token.text, "+" | "["));
     is_loop(tokens) && !moves_along && body.iter().filter(|token| token.text == array).count() == 1
 }
 
 fn pageable_copies(evidence: &Evidence) -> Option<Finding> {
     let copies: Vec<_> = evidence
         .copies()
-        .filter(|(call, copy)| !call.failed() && call.count >= COPIES_TO_REPAY_PINNING && copy.bytes >= LARGE_COPY_BYTES)
+        .filter(|(call, copy)| {
+            !call.failed()
+                && call.count >= COPIES_TO_REPAY_PINNING
+                && copy.bytes >= LARGE_COPY_BYTES
+        })
         .filter(|(_, copy)| (copy.to == Pointer::Host) != (copy.from == Pointer::Host))
         .collect();
     let (first, _) = copies.first()?;
@@ -88,10 +112,15 @@ fn partial_warps(evidence: &Evidence) -> Option<Finding> {
 }
 
 fn old_spellings(evidence: &Evidence) -> Vec<Finding> {
-    let renamed = [("cudaThreadSynchronize", "cudaDeviceSynchronize"), ("cudaThreadExit", "cudaDeviceReset")];
+    let renamed =
+        [("cudaThreadSynchronize", "cudaDeviceSynchronize"), ("cudaThreadExit", "cudaDeviceReset")];
     let find = |(old, new): (&str, &str)| {
         let call = evidence.run.calls.iter().find(|call| *call.name == *old)?;
-        Some(Finding::advice(FindingKind::OldSpelling, call.site.clone(), format!("`{old}` is gone from CUDA 13. Write `{new}`.")))
+        Some(Finding::advice(
+            FindingKind::OldSpelling,
+            call.site.clone(),
+            format!("`{old}` is gone from CUDA 13. Write `{new}`."),
+        ))
     };
     renamed.into_iter().filter_map(find).collect()
 }

@@ -8,7 +8,11 @@ use crate::run::{Call, Direction, ErrorCode, Finding, FindingKind, Memory, Op, P
 fn is_on_device(evidence: &Evidence, pointer: Pointer) -> Option<bool> {
     match pointer {
         Pointer::Host => Some(false),
-        Pointer::Buffer { .. } => evidence.buffer(pointer).map(|buffer| buffer.memory).filter(|&memory| memory != Memory::Managed).map(Memory::is_device_only),
+        Pointer::Buffer { .. } => evidence
+            .buffer(pointer)
+            .map(|buffer| buffer.memory)
+            .filter(|&memory| memory != Memory::Managed)
+            .map(Memory::is_device_only),
         _ => None,
     }
 }
@@ -24,31 +28,53 @@ fn contradiction(evidence: &Evidence, call: &Call, copy: &Transfer) -> Option<St
     let real = (is_on_device(evidence, copy.from)?, is_on_device(evidence, copy.to)?);
     let side = |on_device| if on_device { "the device" } else { "the host" };
     let cure = match real {
-        (false, false) => "Pass the device pointer itself, and allocate it with `cudaMalloc` first.",
+        (false, false) => {
+            "Pass the device pointer itself, and allocate it with `cudaMalloc` first."
+        }
         _ => "The destination comes first; `cudaMemcpyDefault` lets the pointers decide.",
     };
     (real != stated && copy.bytes > 0).then(|| {
-        format!("{} says cudaMemcpy{:?}, but its source is on {} and its destination on {}. {cure}", line(&call.site), copy.direction, side(real.0), side(real.1))
+        format!(
+            "{} says cudaMemcpy{:?}, but its source is on {} and its destination on {}. {cure}",
+            line(&call.site),
+            copy.direction,
+            side(real.0),
+            side(real.1)
+        )
     })
 }
 
 pub fn refusal(evidence: &Evidence, call: &Call, copy: &Transfer) -> Option<(FindingKind, String)> {
     let at = line(&call.site);
     if call.code == ErrorCode::INVALID_SYMBOL {
-        let text = format!("{at} fails with error 13: `{}` was not given a `__device__` or `__constant__` variable. Pass the variable itself, with no `&` and no quotes.", call.name);
+        let text = format!(
+            "{at} fails with error 13: `{}` was not given a `__device__` or `__constant__` variable. Pass the variable itself, with no `&` and no quotes.",
+            call.name
+        );
         Some((FindingKind::BadSymbolCopy, text))
-    } else if let Some(&shadow) = [copy.to, copy.from].iter().find(|end| matches!(end, Pointer::Shadow { .. })) {
-        let text = format!("{at} uses the host's stand-in for the device variable {}. Use `cudaMemcpyToSymbol` or `cudaMemcpyFromSymbol`.", evidence.name(shadow));
+    } else if let Some(&shadow) =
+        [copy.to, copy.from].iter().find(|end| matches!(end, Pointer::Shadow { .. }))
+    {
+        let text = format!(
+            "{at} uses the host's stand-in for the device variable {}. Use `cudaMemcpyToSymbol` or `cudaMemcpyFromSymbol`.",
+            evidence.name(shadow)
+        );
         Some((FindingKind::DeviceVariableOnHost, text))
     } else {
-        contradiction(evidence, call, copy).map(|text| (FindingKind::WrongCopyDirection, format!("{text} It fails with error {}.", call.code.0)))
+        contradiction(evidence, call, copy).map(|text| {
+            (
+                FindingKind::WrongCopyDirection,
+                format!("{text} It fails with error {}.", call.code.0),
+            )
+        })
     }
 }
 
 /// The driver lets some wrong directions through.
 pub fn contradicted_direction(evidence: &Evidence) -> Vec<Finding> {
     let find = |(call, copy): (&Call, &Transfer)| {
-        let message = contradiction(evidence, call, copy)? + " This driver let it pass, but CUDA leaves the result undefined.";
+        let message = contradiction(evidence, call, copy)?
+            + " This driver let it pass, but CUDA leaves the result undefined.";
         Some(Finding::error(FindingKind::WrongCopyDirection, call.site.clone(), message))
     };
     evidence.copies().filter(|(call, _)| !call.failed()).filter_map(find).collect()
@@ -57,31 +83,65 @@ pub fn contradicted_direction(evidence: &Evidence) -> Vec<Finding> {
 /// Whether the size on this line, or a variable in it, is cut down on purpose.
 fn divides(evidence: &Evidence, call: &Call) -> bool {
     let (own, all) = (evidence.tokens_on(&call.site), evidence.tokens(&call.site));
-    let defines = |at: &usize| all[*at].is_word() && all.get(at + 1).is_some_and(|next| next.text == "=") && own.iter().any(|token| token.text == all[*at].text);
-    let definitions = (0..all.len()).filter(defines).flat_map(|at| all[at..].iter().take_while(|token| token.text != ";"));
+    let defines = |at: &usize| {
+        all[*at].is_word()
+            && all.get(at + 1).is_some_and(|next| next.text == "=")
+            && own.iter().any(|token| token.text == all[*at].text)
+    };
+    let definitions = (0..all.len())
+        .filter(defines)
+        .flat_map(|at| all[at..].iter().take_while(|token| token.text != ";"));
     own.iter().chain(definitions).any(|token| token.text == "/")
 }
 
 /// All the copies of a buffer in one direction stop where a wrong `sizeof` would have them stop.
 pub fn partial_copy(evidence: &Evidence) -> Vec<Finding> {
     let find = |(call, copy): (&Call, &Transfer)| {
-        let is_upload = copy.to.buffer().is_some() && is_on_device(evidence, copy.from) == Some(false);
-        let pointer @ Pointer::Buffer { id, offset: 0 } = (if is_upload { copy.to } else { copy.from }) else { return None };
-        let buffer = evidence.buffer(pointer).filter(|buffer| buffer.memory.is_device_only() && copy.bytes < buffer.bytes)?;
+        let is_upload =
+            copy.to.buffer().is_some() && is_on_device(evidence, copy.from) == Some(false);
+        let pointer @ Pointer::Buffer { id, offset: 0 } =
+            (if is_upload { copy.to } else { copy.from })
+        else {
+            return None;
+        };
+        let buffer = evidence
+            .buffer(pointer)
+            .filter(|buffer| buffer.memory.is_device_only() && copy.bytes < buffer.bytes)?;
         let used = evidence.uses(id).find(|used| used.element.bytes > 1)?;
-        let (size, reach) = (u64::from(used.element.bytes), if is_upload { buffer.written_to } else { buffer.read_to });
+        let (size, reach) = (
+            u64::from(used.element.bytes),
+            if is_upload { buffer.written_to } else { buffer.read_to },
+        );
         let (elements, tokens) = (buffer.bytes / size, evidence.tokens_on(&call.site));
         let is_repeated = |name: &str| tokens.iter().filter(|token| token.text == name).count() > 1;
-        let sizes_a_pointer = tokens.windows(4).any(|at| at[0].text == "sizeof" && at[3].text == ")" && is_repeated(at[2].text));
-        let is_a_result_a_block = evidence.uses(id).any(|used| used.launch.grid.count().saturating_mul(size) == copy.bytes);
+        let sizes_a_pointer = tokens
+            .windows(4)
+            .any(|at| at[0].text == "sizeof" && at[3].text == ")" && is_repeated(at[2].text));
+        let is_a_result_a_block = evidence
+            .uses(id)
+            .any(|used| used.launch.grid.count().saturating_mul(size) == copy.bytes);
         let why = match (copy.bytes / elements.max(1), copy.bytes % elements.max(1)) {
-            _ if copy.bytes == 8 && sizes_a_pointer => "That is the size of a pointer, not of its array".to_owned(),
-            _ if copy.bytes == size || is_a_result_a_block || divides(evidence, call) => return None,
-            (each @ (1 | 2 | 4 | 8), 0) => format!("That is {each} for each of its {} elements, which have {size}", count(elements)),
+            _ if copy.bytes == 8 && sizes_a_pointer => {
+                "That is the size of a pointer, not of its array".to_owned()
+            }
+            _ if copy.bytes == size || is_a_result_a_block || divides(evidence, call) => {
+                return None;
+            }
+            (each @ (1 | 2 | 4 | 8), 0) => format!(
+                "That is {each} for each of its {} elements, which have {size}",
+                count(elements)
+            ),
             _ => return None,
         };
-        let message = format!("{} copies {} of the {} bytes of `{}`. {why}, so the rest never travels.", line(&call.site), count(copy.bytes), count(buffer.bytes), buffer.name);
-        (reach == copy.bytes).then(|| Finding::error(FindingKind::PartialCopy, call.site.clone(), message))
+        let message = format!(
+            "{} copies {} of the {} bytes of `{}`. {why}, so the rest never travels.",
+            line(&call.site),
+            count(copy.bytes),
+            count(buffer.bytes),
+            buffer.name
+        );
+        (reach == copy.bytes)
+            .then(|| Finding::error(FindingKind::PartialCopy, call.site.clone(), message))
     };
     evidence.copies().filter(|(call, _)| !call.failed()).find_map(find).into_iter().collect()
 }
@@ -89,9 +149,13 @@ pub fn partial_copy(evidence: &Evidence) -> Vec<Finding> {
 pub fn memset_value(evidence: &Evidence) -> Vec<Finding> {
     let find = |call: &Call| {
         let Op::Fill { to, value, .. } = call.op else { return None };
-        let element = evidence.uses(to.buffer()?).map(|used| used.element).find(|element| matches!(element.bytes, 2 | 4 | 8))?;
+        let element = evidence
+            .uses(to.buffer()?)
+            .map(|used| used.element)
+            .find(|element| matches!(element.bytes, 2 | 4 | 8))?;
         // Byte patterns such as 0x3f and 0xff are meant as bytes.
-        let is_pattern = matches!(value, 0 | -1 | 63 | 127 | 255) || evidence.tokens_on(&call.site).iter().any(|token| token.text.starts_with("0x"));
+        let is_pattern = matches!(value, 0 | -1 | 63 | 127 | 255)
+            || evidence.tokens_on(&call.site).iter().any(|token| token.text.starts_with("0x"));
         let pattern = u64::from_le_bytes([value as u8; 8]) >> (64 - 8 * element.bytes);
         let result = match (element.is_real, element.bytes) {
             (true, 4) => number(f32::from_bits(pattern as u32).into()),
@@ -105,7 +169,8 @@ pub fn memset_value(evidence: &Evidence) -> Vec<Finding> {
             value as u8,
             element.bytes
         );
-        (!is_pattern && !call.failed()).then(|| Finding::error(FindingKind::MemsetNonzeroValue, call.site.clone(), message))
+        (!is_pattern && !call.failed())
+            .then(|| Finding::error(FindingKind::MemsetNonzeroValue, call.site.clone(), message))
     };
     evidence.run.calls.iter().filter_map(find).collect()
 }

@@ -8,11 +8,19 @@ use crate::source::INPUT_WORDS;
 pub fn crash_or_hang(evidence: &Evidence) -> Vec<Finding> {
     let run = evidence.run;
     let inside = run.calls.iter().find(|call| call.unfinished);
-    let place = |site: &Option<Site>| site.clone().or(inside.or(run.calls.last()).map(|call| call.site.clone())).unwrap_or(Site::main(1));
+    let place = |site: &Option<Site>| {
+        site.clone()
+            .or(inside.or(run.calls.last()).map(|call| call.site.clone()))
+            .unwrap_or(Site::main(1))
+    };
     let (kind, site, what) = match &run.ending {
         Ending::Crashed { signal, site, address } => {
-            let device_memory = address.filter(|&pointer| evidence.buffer(pointer).is_some_and(|buffer| buffer.memory.is_device_only()));
-            let last_words = run.stderr.lines().next_back().map_or(String::new(), |text| format!(": {}", text.trim().chars().take(160).collect::<String>()));
+            let device_memory = address.filter(|&pointer| {
+                evidence.buffer(pointer).is_some_and(|buffer| buffer.memory.is_device_only())
+            });
+            let last_words = run.stderr.lines().next_back().map_or(String::new(), |text| {
+                format!(": {}", text.trim().chars().take(160).collect::<String>())
+            });
             let what = match (*signal, device_memory) {
                 // An `assert` on a result is the program's own check, and a kernel's fault comes first.
                 (libc::SIGABRT, _) if !run.observed.is_empty() || evidence.first_sticky().is_some() => return Vec::new(),
@@ -23,16 +31,40 @@ pub fn crash_or_hang(evidence: &Evidence) -> Vec<Finding> {
                 (libc::SIGSEGV, _) => "touches host memory that is not the program's: a bad index or pointer, or an array too large for the stack.".to_owned(),
                 _ => format!("is where it last was before it {}.", run.ending),
             };
-            (if device_memory.is_some() { FindingKind::HostReadsDeviceMemory } else { FindingKind::HostCrash }, place(site), what)
+            (
+                if device_memory.is_some() {
+                    FindingKind::HostReadsDeviceMemory
+                } else {
+                    FindingKind::HostCrash
+                },
+                place(site),
+                what,
+            )
         }
         Ending::TimedOut { seconds, site } => {
             let site = place(site);
             let why = match inside {
-                Some(call) => format!("in `{}`, waiting for a kernel that is endless or slow. --time-limit gives it longer", call.name),
-                None if evidence.tokens_on(&site).iter().any(|token| INPUT_WORDS.contains(&token.text)) => "waiting for input. Pipe some in".to_owned(),
-                None => format!("in host code, with the GPU not to blame{}", stuck_counter(evidence, &site).unwrap_or_default()),
+                Some(call) => format!(
+                    "in `{}`, waiting for a kernel that is endless or slow. --time-limit gives it longer",
+                    call.name
+                ),
+                None if evidence
+                    .tokens_on(&site)
+                    .iter()
+                    .any(|token| INPUT_WORDS.contains(&token.text)) =>
+                {
+                    "waiting for input. Pipe some in".to_owned()
+                }
+                None => format!(
+                    "in host code, with the GPU not to blame{}",
+                    stuck_counter(evidence, &site).unwrap_or_default()
+                ),
             };
-            (FindingKind::HostHang, site, format!("is where the program still was after {seconds} s: {why}."))
+            (
+                FindingKind::HostHang,
+                site,
+                format!("is where the program still was after {seconds} s: {why}."),
+            )
         }
         Ending::Exited { .. } | Ending::Stopped { .. } => return Vec::new(),
     };
@@ -42,21 +74,37 @@ pub fn crash_or_hang(evidence: &Evidence) -> Vec<Finding> {
 /// A `for` loop on this line or just above, whose step leaves its own counter alone.
 fn stuck_counter(evidence: &Evidence, site: &Site) -> Option<String> {
     let tokens = evidence.tokens(site);
-    let mut loops = (0..tokens.len()).rev().filter(|&at| tokens[at].text == "for" && (site.line.saturating_sub(3)..=site.line).contains(&tokens[at].line));
+    let mut loops = (0..tokens.len()).rev().filter(|&at| {
+        tokens[at].text == "for"
+            && (site.line.saturating_sub(3)..=site.line).contains(&tokens[at].line)
+    });
     loops.find_map(|at| {
         let head = tokens.get(at + 2..crate::source::token::closing(tokens, at + 1)?)?;
-        let [_, test, step] = head.split(|token| token.text == ";").collect::<Vec<_>>()[..] else { return None };
-        let (tested, stepped) = (test.first()?.text, step.iter().find(|token| token.is_word())?.text);
-        (!test.iter().any(|token| token.text == stepped)).then(|| format!(". The loop on line {} tests `{tested}` and advances `{stepped}`", tokens[at].line))
+        let [_, test, step] = head.split(|token| token.text == ";").collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        let (tested, stepped) =
+            (test.first()?.text, step.iter().find(|token| token.is_word())?.text);
+        (!test.iter().any(|token| token.text == stepped)).then(|| {
+            format!(
+                ". The loop on line {} tests `{tested}` and advances `{stepped}`",
+                tokens[at].line
+            )
+        })
     })
 }
 
 pub fn unwaited_work(evidence: &Evidence) -> Vec<Finding> {
     let queue = &evidence.run.queue;
     let stall = queue.stall.as_ref().map_or(String::new(), |stall| {
-        format!(" After {} launches the queue was full, and each further one had to wait for a place.", count(stall.after_launches))
+        format!(
+            " After {} launches the queue was full, and each further one had to wait for a place.",
+            count(stall.after_launches)
+        )
     });
-    let launches = |number: u64| if number == 1 { "1 launch".to_owned() } else { format!("{} launches", count(number)) };
+    let launches = |number: u64| {
+        if number == 1 { "1 launch".to_owned() } else { format!("{} launches", count(number)) }
+    };
     let finding = match (&queue.at_last_clock, &queue.at_exit) {
         (Some(work), _) => {
             let message = format!(
@@ -67,10 +115,24 @@ pub fn unwaited_work(evidence: &Evidence) -> Vec<Finding> {
             Finding::error(FindingKind::UnwaitedWork, work.site.clone(), message)
         }
         (None, Some(work)) if evidence.run.ending == Ending::default() => {
-            let prints = evidence.functions.iter().any(|function| function.is_device && function.mentions("printf"));
-            let loss = if prints { "What the kernel prints is lost" } else { "A fault in it would go unseen" };
-            let message = format!("The program ends with {} that nothing has waited for. {loss}: call `cudaDeviceSynchronize` first.{stall}", launches(work.launches));
-            (if prints || queue.stall.is_some() { Finding::error } else { Finding::advice })(FindingKind::UnwaitedWork, work.site.clone(), message)
+            let prints = evidence
+                .functions
+                .iter()
+                .any(|function| function.is_device && function.mentions("printf"));
+            let loss = if prints {
+                "What the kernel prints is lost"
+            } else {
+                "A fault in it would go unseen"
+            };
+            let message = format!(
+                "The program ends with {} that nothing has waited for. {loss}: call `cudaDeviceSynchronize` first.{stall}",
+                launches(work.launches)
+            );
+            (if prints || queue.stall.is_some() { Finding::error } else { Finding::advice })(
+                FindingKind::UnwaitedWork,
+                work.site.clone(),
+                message,
+            )
         }
         _ => return Vec::new(),
     };

@@ -1,6 +1,8 @@
 //! A run and its source, with the questions that several rules ask of them.
 
-use crate::run::{Argument, Buffer, BufferId, Call, Element, Ending, Launch, Op, Pointer, Run, Site, Transfer};
+use crate::run::{
+    Argument, Buffer, BufferId, Call, Element, Ending, Launch, Op, Pointer, Run, Site, Transfer,
+};
 use crate::source::Program;
 use crate::source::function::{Function, functions};
 use crate::source::token::{Token, tokenize};
@@ -49,16 +51,22 @@ impl<'e> Evidence<'e> {
 
     pub fn uses(&self, id: BufferId) -> impl Iterator<Item = Use<'e>> + use<'e> {
         self.accepted_launches().flat_map(move |(call, launch)| {
-            launch.arguments.iter().enumerate().filter_map(move |(position, argument)| match *argument {
-                Argument::Pointer { to, element, read_only } if to.buffer() == Some(id) => Some(Use { call, launch, position, element, read_only }),
-                _ => None,
+            launch.arguments.iter().enumerate().filter_map(move |(position, argument)| {
+                match *argument {
+                    Argument::Pointer { to, element, read_only } if to.buffer() == Some(id) => {
+                        Some(Use { call, launch, position, element, read_only })
+                    }
+                    _ => None,
+                }
             })
         })
     }
 
     pub fn buffer(&self, pointer: Pointer) -> Option<&'e Buffer> {
         match pointer {
-            Pointer::Buffer { id, .. } | Pointer::Freed { id } | Pointer::Shadow { id } => self.run.buffer(id),
+            Pointer::Buffer { id, .. } | Pointer::Freed { id } | Pointer::Shadow { id } => {
+                self.run.buffer(id)
+            }
             Pointer::Null | Pointer::Host => None,
         }
     }
@@ -70,25 +78,33 @@ impl<'e> Evidence<'e> {
     pub fn kernel(&self, call: &Call) -> Option<&Function<'e>> {
         let name = call.name.split('<').next()?.rsplit("::").next()?;
         let arity = call.launch()?.arguments.len();
-        let named = || self.functions.iter().filter(|function| function.is_kernel && function.name == name);
+        let named =
+            || self.functions.iter().filter(|function| function.is_kernel && function.name == name);
         named().find(|function| function.parameters.len() == arity).or(named().next())
     }
 
     /// As in `force`, or else `argument 3`.
     pub fn parameter(&self, call: &Call, position: usize) -> String {
-        let name = self.kernel(call).and_then(|kernel| kernel.parameters.get(position)).map(|parameter| parameter.name);
-        name.filter(|name| !name.is_empty()).map_or(format!("argument {}", position + 1), |name| format!("`{name}`"))
+        let name = self
+            .kernel(call)
+            .and_then(|kernel| kernel.parameters.get(position))
+            .map(|parameter| parameter.name);
+        name.filter(|name| !name.is_empty())
+            .map_or(format!("argument {}", position + 1), |name| format!("`{name}`"))
     }
 
     /// All the tokens of the site's file.
     pub fn tokens(&self, site: &Site) -> &[Token<'e>] {
-        let is_it = |file: &crate::source::SourceFile| site.header.as_deref().is_none_or(|header| file.name == header);
+        let is_it = |file: &crate::source::SourceFile| {
+            site.header.as_deref().is_none_or(|header| file.name == header)
+        };
         self.program.files.iter().position(is_it).map_or(&[], |index| &self.tokens[index])
     }
 
     pub fn tokens_on(&self, site: &Site) -> &[Token<'e>] {
         let tokens = self.tokens(site);
-        &tokens[tokens.partition_point(|token| token.line < site.line)..tokens.partition_point(|token| token.line <= site.line)]
+        &tokens[tokens.partition_point(|token| token.line < site.line)
+            ..tokens.partition_point(|token| token.line <= site.line)]
     }
 
     pub fn first_sticky(&self) -> Option<&'e Call> {
@@ -115,16 +131,22 @@ pub fn assigns(tokens: &[Token], at: usize) -> bool {
 pub fn stores_through(code: &[Token], name: &str) -> bool {
     let text = |at: usize| code.get(at).map_or("", |token| token.text);
     (1..code.len()).filter(|&at| text(at) == name).any(|at| {
-        let (mut end, mut is_indirect) = (at + 1, text(at - 1) == "*" && at > 1 && matches!(text(at - 2), ";" | "{" | "}" | ")" | "else"));
+        let (mut end, mut is_indirect) = (
+            at + 1,
+            text(at - 1) == "*" && at > 1 && matches!(text(at - 2), ";" | "{" | "}" | ")" | "else"),
+        );
         loop {
             end = match (text(end), text(end + 1)) {
-                ("[", _) => crate::source::token::closing(code, end).map_or(code.len(), |close| close + 1),
+                ("[", _) => {
+                    crate::source::token::closing(code, end).map_or(code.len(), |close| close + 1)
+                }
                 ("-", ">") => end + 3,
                 (".", _) if is_indirect => end + 2,
                 _ => break,
             };
             is_indirect = true;
         }
-        (is_indirect && assigns(code, end)) || (at.saturating_sub(3)..at).any(|before| text(before).starts_with("atomic"))
+        (is_indirect && assigns(code, end))
+            || (at.saturating_sub(3)..at).any(|before| text(before).starts_with("atomic"))
     })
 }

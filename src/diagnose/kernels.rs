@@ -14,7 +14,11 @@ fn text<'a>(body: &[Token<'a>], at: usize) -> &'a str {
 
 /// Whether the name at `at` is declared there as a plain value, as in `float x = …`.
 fn declares(body: &[Token], at: usize) -> bool {
-    at > 0 && body[at].is_word() && body[at - 1].is_word() && !matches!(text(body, at - 1), "else" | "return" | "do") && matches!(text(body, at + 1), "=" | ";")
+    at > 0
+        && body[at].is_word()
+        && body[at - 1].is_word()
+        && !matches!(text(body, at - 1), "else" | "return" | "do")
+        && matches!(text(body, at + 1), "=" | ";")
 }
 
 fn statement_end(body: &[Token], at: usize) -> usize {
@@ -44,8 +48,12 @@ fn loop_at(body: &[Token], at: usize) -> Option<Range<usize>> {
 fn launched<'f, 'e>(evidence: &'f Evidence<'e>) -> Vec<(&'f Function<'e>, u64)> {
     let mut kernels = Vec::<(&Function, u64)>::new();
     for (call, launch) in evidence.accepted_launches() {
-        let fresh = evidence.kernel(call).filter(|kernel| !kernels.iter().any(|seen| std::ptr::eq(seen.0, *kernel)));
-        kernels.extend(fresh.map(|kernel| (kernel, launch.grid.count().saturating_mul(launch.block.count()))));
+        let fresh = evidence
+            .kernel(call)
+            .filter(|kernel| !kernels.iter().any(|seen| std::ptr::eq(seen.0, *kernel)));
+        kernels.extend(
+            fresh.map(|kernel| (kernel, launch.grid.count().saturating_mul(launch.block.count()))),
+        );
     }
     kernels
 }
@@ -53,7 +61,11 @@ fn launched<'f, 'e>(evidence: &'f Evidence<'e>) -> Vec<(&'f Function<'e>, u64)> 
 pub fn shadowed_index(evidence: &Evidence) -> Vec<Finding> {
     let find = |(kernel, threads): (&Function, u64)| {
         let body = &kernel.body;
-        let is_index = |at: usize| ["threadIdx", "blockIdx"].iter().any(|word| has(&body[at..statement_end(body, at)], word));
+        let is_index = |at: usize| {
+            ["threadIdx", "blockIdx"]
+                .iter()
+                .any(|word| has(&body[at..statement_end(body, at)], word))
+        };
         (0..body.len()).filter(|&outer| declares(body, outer) && is_index(outer)).find_map(|outer| {
             let name = text(body, outer);
             let inner = (outer + 1..body.len()).find(|&at| text(body, at) == name && declares(body, at) && !is_index(at))?;
@@ -78,13 +90,21 @@ pub fn shadowed_index(evidence: &Evidence) -> Vec<Finding> {
 /// The last assignment to `name` or one of its fields, if nothing can read the value afterwards.
 fn dead_assignment(body: &[Token], name: &str) -> Option<usize> {
     let is_target = |at: usize| {
-        let starts = matches!(text(body, at - 1), ";" | "{" | "}" | ")" | "else") || declares(body, at);
-        text(body, at) == name && starts && assigns(body, if text(body, at + 1) == "." { at + 3 } else { at + 1 })
+        let starts =
+            matches!(text(body, at - 1), ";" | "{" | "}" | ")" | "else") || declares(body, at);
+        text(body, at) == name
+            && starts
+            && assigns(body, if text(body, at + 1) == "." { at + 3 } else { at + 1 })
     };
     let targets: Vec<_> = (1..body.len()).filter(|&at| is_target(at)).collect();
     let last = *targets.last()?;
-    let from = (0..last).filter_map(|at| loop_at(body, at)).find(|range| range.contains(&last)).map_or(last, |range| range.start);
-    let feeds_itself = |at: usize| targets.iter().any(|&target| (target..statement_end(body, target)).contains(&at));
+    let from = (0..last)
+        .filter_map(|at| loop_at(body, at))
+        .find(|range| range.contains(&last))
+        .map_or(last, |range| range.start);
+    let feeds_itself = |at: usize| {
+        targets.iter().any(|&target| (target..statement_end(body, target)).contains(&at))
+    };
     (!(from..body.len()).any(|at| text(body, at) == name && !feeds_itself(at))).then_some(last)
 }
 
@@ -117,20 +137,37 @@ pub fn lost_value(evidence: &Evidence) -> Vec<Finding> {
 /// The assignment, its variable, and the array that was left waiting for it.
 fn never_stored<'e>(kernel: &Function<'e>) -> Option<(usize, &'e str, &'e str)> {
     let body = &kernel.body;
-    let writable = || kernel.parameters.iter().filter(|parameter| parameter.is_indirect && !parameter.is_const).map(|parameter| parameter.name);
+    let writable = || {
+        kernel
+            .parameters
+            .iter()
+            .filter(|parameter| parameter.is_indirect && !parameter.is_const)
+            .map(|parameter| parameter.name)
+    };
     let unused = writable().find(|name| !name.is_empty() && !kernel.mentions(name));
-    let is_private = |at: usize| !body[at.saturating_sub(3)..at].iter().any(|token| matches!(token.text, "__shared__" | "volatile" | "static"));
+    let is_private = |at: usize| {
+        !body[at.saturating_sub(3)..at]
+            .iter()
+            .any(|token| matches!(token.text, "__shared__" | "volatile" | "static"))
+    };
     (0..body.len()).rev().filter(|&at| declares(body, at) && is_private(at)).find_map(|declared| {
         let name = text(body, declared);
         let at = dead_assignment(body, name)?;
         let only_read = |array: &&str| {
             let mut mentions = (0..body.len()).filter(|&next| text(body, next) == *array);
-            !stores_through(body, array) && mentions.all(|next| text(body, next + 1) == "[" && !matches!(text(body, next - 1), "&" | "(" | ","))
+            !stores_through(body, array)
+                && mentions.all(|next| {
+                    text(body, next + 1) == "[" && !matches!(text(body, next - 1), "&" | "(" | ",")
+                })
         };
-        let copied_from = writable().filter(only_read).find(|array| text(body, declared + 2) == *array && at > declared);
+        let copied_from = writable()
+            .filter(only_read)
+            .find(|array| text(body, declared + 2) == *array && at > declared);
         let value = &body[at..statement_end(body, at)];
-        let is_computed = at > declared || (has(value, "[") && value.iter().any(|token| "+-*/(".contains(token.text)));
-        let stores_nothing = !body.iter().any(|token| token.text == "printf") && writable().all(|array| only_read(&array));
+        let is_computed = at > declared
+            || (has(value, "[") && value.iter().any(|token| "+-*/(".contains(token.text)));
+        let stores_nothing = !body.iter().any(|token| token.text == "printf")
+            && writable().all(|array| only_read(&array));
         let home = copied_from.or(unused).or(writable().next().filter(|_| stores_nothing))?;
         is_computed.then_some((at, name, home))
     })

@@ -3,7 +3,9 @@
 use super::evidence::{Evidence, line, stores_through};
 use super::failures::plain_failure;
 use crate::run::units::{bytes, count};
-use crate::run::{Argument, Breach, Call, ErrorCode, Finding, FindingKind, Launch, Op, Pointer, Source};
+use crate::run::{
+    Argument, Breach, Call, ErrorCode, Finding, FindingKind, Launch, Op, Pointer, Source,
+};
 
 pub fn refusal(evidence: &Evidence, call: &Call, launch: &Launch) -> (FindingKind, String) {
     let (run, at, threads) = (evidence.run, line(&call.site), launch.block.count());
@@ -25,23 +27,58 @@ pub fn refusal(evidence: &Evidence, call: &Call, launch: &Launch) -> (FindingKin
     let breach = run.limits().breach(launch.grid, launch.block, launch.shared_bytes);
     let text = match breach {
         Some(Breach::EmptyBlock) => format!("{at} asks for blocks of 0 threads."),
-        Some(Breach::EmptyGrid) => format!("{at} asks for 0 blocks; a division may have rounded down."),
-        Some(Breach::BlockThreads { asked, limit }) => format!("{at} asks for {} threads in a block. {card} allows {}.", count(asked), count(limit)),
-        Some(Breach::BlockAxis { axis, asked, limit }) => format!("{at} asks for {} threads along a block's {axis}. {card} allows {}.", count(asked), count(limit)),
-        Some(Breach::GridAxis { axis, asked, limit }) => format!("{at} asks for {} blocks along the grid's {axis}. {card} allows {}.", count(asked), count(limit)),
-        Some(Breach::SharedBytes { asked, limit }) => format!("{at} asks for {} bytes of shared memory a block. {card} allows {}.", count(asked), count(limit)),
+        Some(Breach::EmptyGrid) => {
+            format!("{at} asks for 0 blocks; a division may have rounded down.")
+        }
+        Some(Breach::BlockThreads { asked, limit }) => format!(
+            "{at} asks for {} threads in a block. {card} allows {}.",
+            count(asked),
+            count(limit)
+        ),
+        Some(Breach::BlockAxis { axis, asked, limit }) => format!(
+            "{at} asks for {} threads along a block's {axis}. {card} allows {}.",
+            count(asked),
+            count(limit)
+        ),
+        Some(Breach::GridAxis { axis, asked, limit }) => format!(
+            "{at} asks for {} blocks along the grid's {axis}. {card} allows {}.",
+            count(asked),
+            count(limit)
+        ),
+        Some(Breach::SharedBytes { asked, limit }) => format!(
+            "{at} asks for {} bytes of shared memory a block. {card} allows {}.",
+            count(asked),
+            count(limit)
+        ),
         None => match launch.kernel_max_threads.filter(|&most| threads > most.into()) {
-            Some(most) => format!("{at} asks for {} threads in a block. This kernel's launch bounds or registers allow {}.", count(threads), count(most)),
+            Some(most) => format!(
+                "{at} asks for {} threads in a block. This kernel's launch bounds or registers allow {}.",
+                count(threads),
+                count(most)
+            ),
             None if launch.shared_bytes > 0 && call.code == ErrorCode::INVALID_VALUE => {
-                format!("{at} asks for {} of shared memory, which with the kernel's own arrays is more than a block has.", bytes(launch.shared_bytes))
+                format!(
+                    "{at} asks for {} of shared memory, which with the kernel's own arrays is more than a block has.",
+                    bytes(launch.shared_bytes)
+                )
             }
             None => return plain_failure(evidence, call),
         },
     };
     let could_be_block = |size: u64| size.is_multiple_of(32) && (64..=1024).contains(&size);
     let is_block_fault = matches!(breach, Some(Breach::EmptyBlock | Breach::BlockThreads { .. }));
-    if is_block_fault && could_be_block(launch.grid.count()) && !(1..=2048).contains(&threads) | !threads.is_multiple_of(32) && threads.abs_diff(run.limits().block_threads.into()) > 1 {
-        return (FindingKind::SwappedLaunch, format!("{text} The grid is {}, which looks like a block's size: the order is <<<blocks, threads>>>.", launch.grid));
+    if is_block_fault
+        && could_be_block(launch.grid.count())
+        && !(1..=2048).contains(&threads) | !threads.is_multiple_of(32)
+        && threads.abs_diff(run.limits().block_threads.into()) > 1
+    {
+        return (
+            FindingKind::SwappedLaunch,
+            format!(
+                "{text} The grid is {}, which looks like a block's size: the order is <<<blocks, threads>>>.",
+                launch.grid
+            ),
+        );
     }
     (FindingKind::RefusedLaunch, text)
 }
@@ -60,34 +97,60 @@ fn suspects<'e>(evidence: &Evidence<'e>) -> Vec<(&'e Call, &'e Launch)> {
         Op::Copy(copy) => !copy.asynchronous && copy.to == Pointer::Host,
         _ => false,
     };
-    let cleared = evidence.run.calls.iter().filter(|call| !call.failed() && !call.unfinished).filter(waits).map(|call| call.last).max();
+    let cleared = evidence
+        .run
+        .calls
+        .iter()
+        .filter(|call| !call.failed() && !call.unfinished)
+        .filter(waits)
+        .map(|call| call.last)
+        .max();
     evidence.accepted_launches().filter(|(call, _)| Some(call.last) > cleared).collect()
 }
 
 pub fn bad_pointers(evidence: &Evidence) -> Vec<Finding> {
     let run = evidence.run;
     let has_seen = |kind| run.observed.iter().any(|finding| finding.kind == kind);
-    let faulted = evidence.first_sticky().is_some_and(|call| call.code != ErrorCode::ASSERT) || (evidence.first_sticky().is_none() && has_seen(FindingKind::KernelFault));
-    let (suspects, mut findings) = (if faulted { suspects(evidence) } else { Vec::new() }, Vec::new());
+    let faulted = evidence.first_sticky().is_some_and(|call| call.code != ErrorCode::ASSERT)
+        || (evidence.first_sticky().is_none() && has_seen(FindingKind::KernelFault));
+    let (suspects, mut findings) =
+        (if faulted { suspects(evidence) } else { Vec::new() }, Vec::new());
     for (call, launch) in evidence.accepted_launches() {
         let is_suspect = suspects.iter().any(|suspect| std::ptr::eq(suspect.0, call));
         for (position, argument) in launch.arguments.iter().enumerate() {
             let &Argument::Pointer { to, .. } = argument else { continue };
             let (kind, what) = match to {
-                Pointer::Host if is_suspect => (FindingKind::HostPointerArgument, "a pointer that is not to device memory. A kernel cannot follow a host pointer".to_owned()),
+                Pointer::Host if is_suspect => (
+                    FindingKind::HostPointerArgument,
+                    "a pointer that is not to device memory. A kernel cannot follow a host pointer"
+                        .to_owned(),
+                ),
                 Pointer::Shadow { .. } if is_suspect => (
                     FindingKind::DeviceVariableOnHost,
-                    format!("the host's stand-in for the device variable {}. Name it in the kernel, or use `cudaGetSymbolAddress`", evidence.name(to)),
+                    format!(
+                        "the host's stand-in for the device variable {}. Name it in the kernel, or use `cudaGetSymbolAddress`",
+                        evidence.name(to)
+                    ),
                 ),
-                Pointer::Freed { .. } if !has_seen(FindingKind::UseAfterFree) => (FindingKind::UseAfterFree, format!("{}, which has been freed", evidence.name(to))),
+                Pointer::Freed { .. } if !has_seen(FindingKind::UseAfterFree) => (
+                    FindingKind::UseAfterFree,
+                    format!("{}, which has been freed", evidence.name(to)),
+                ),
                 _ => continue,
             };
-            let message = format!("{} passes, as {}, {what}.{}", line(&call.site), evidence.parameter(call, position), surfaced(evidence));
+            let message = format!(
+                "{} passes, as {}, {what}.{}",
+                line(&call.site),
+                evidence.parameter(call, position),
+                surfaced(evidence)
+            );
             findings.push(Finding::error(kind, call.site.clone(), message));
         }
     }
     for call in run.calls.iter().filter(|_| faulted) {
-        let Op::Allocate { stored_in: stored_in @ Pointer::Shadow { .. }, .. } = call.op else { continue };
+        let Op::Allocate { stored_in: stored_in @ Pointer::Shadow { .. }, .. } = call.op else {
+            continue;
+        };
         if evidence.buffer(stored_in).is_some_and(|variable| variable.written_to == 0) {
             let message = format!(
                 "{} stores an address in the host's stand-in for the `__device__` variable {}. The one that kernels see stays null: set it with `cudaMemcpyToSymbol`.{}",
@@ -95,7 +158,11 @@ pub fn bad_pointers(evidence: &Evidence) -> Vec<Finding> {
                 evidence.name(stored_in),
                 surfaced(evidence)
             );
-            findings.push(Finding::error(FindingKind::DeviceVariableOnHost, call.site.clone(), message));
+            findings.push(Finding::error(
+                FindingKind::DeviceVariableOnHost,
+                call.site.clone(),
+                message,
+            ));
         }
     }
     findings
@@ -103,13 +170,19 @@ pub fn bad_pointers(evidence: &Evidence) -> Vec<Finding> {
 
 /// Traces a sticky error back from the call that reported it.
 pub fn kernel_fault(evidence: &Evidence) -> Vec<Finding> {
-    let is_located = evidence.run.observed.iter().any(|finding| finding.kind == FindingKind::KernelFault);
+    let is_located =
+        evidence.run.observed.iter().any(|finding| finding.kind == FindingKind::KernelFault);
     let Some(reporter) = evidence.first_sticky().filter(|_| !is_located) else { return Vec::new() };
     let suspects = suspects(evidence);
     let (site, culprit) = match &suspects[..] {
         [] => (&reporter.site, "an earlier kernel".to_owned()),
-        [(only, _), rest @ ..] if rest.iter().all(|other| other.0.site == only.site) => (&only.site, format!("the kernel `{}`, launched on {}", only.name, only.site)),
-        [(first, _), .., (last, _)] => (&first.site, format!("one of the kernels launched from {} to {}", first.site, last.site)),
+        [(only, _), rest @ ..] if rest.iter().all(|other| other.0.site == only.site) => {
+            (&only.site, format!("the kernel `{}`, launched on {}", only.name, only.site))
+        }
+        [(first, _), .., (last, _)] => (
+            &first.site,
+            format!("one of the kernels launched from {} to {}", first.site, last.site),
+        ),
         [_] => unreachable!("one suspect matches the second arm"),
     };
     let code = reporter.code;
@@ -126,11 +199,20 @@ pub fn kernel_fault(evidence: &Evidence) -> Vec<Finding> {
 /// Many blocks, and a kernel that cannot tell them apart.
 pub fn ignored_blocks(evidence: &Evidence) -> Vec<Finding> {
     let find = |(call, launch): (&Call, &Launch)| {
-        let kernel = evidence.kernel(call).filter(|kernel| launch.grid.count() > 1 && kernel.mentions("threadIdx"))?;
+        let kernel = evidence
+            .kernel(call)
+            .filter(|kernel| launch.grid.count() > 1 && kernel.mentions("threadIdx"))?;
         // Any call or macro might look at the block for it.
-        let calls_out = kernel.body.windows(2).any(|pair| pair[0].is_word() && pair[1].text == "(" && !matches!(pair[0].text, "if" | "for" | "while"));
-        let macros = evidence.program.files.iter().any(|file| file.text.lines().any(|line| line.contains("#define") && line.contains("blockIdx")));
-        let stores = kernel.parameters.iter().any(|parameter| stores_through(&kernel.body, parameter.name));
+        let calls_out = kernel.body.windows(2).any(|pair| {
+            pair[0].is_word()
+                && pair[1].text == "("
+                && !matches!(pair[0].text, "if" | "for" | "while")
+        });
+        let macros = evidence.program.files.iter().any(|file| {
+            file.text.lines().any(|line| line.contains("#define") && line.contains("blockIdx"))
+        });
+        let stores =
+            kernel.parameters.iter().any(|parameter| stores_through(&kernel.body, parameter.name));
         let message = format!(
             "{} launches {} blocks, but `{}` never reads `blockIdx`. Every block works on the same first {} elements, and none on the rest.",
             line(&call.site),
@@ -138,17 +220,24 @@ pub fn ignored_blocks(evidence: &Evidence) -> Vec<Finding> {
             kernel.name,
             count(launch.block.count())
         );
-        (stores && !calls_out && !macros && !kernel.mentions("blockIdx")).then(|| Finding::error(FindingKind::GridTooSmall, call.site.clone(), message))
+        (stores && !calls_out && !macros && !kernel.mentions("blockIdx"))
+            .then(|| Finding::error(FindingKind::GridTooSmall, call.site.clone(), message))
     };
     evidence.accepted_launches().filter_map(find).collect()
 }
 
 /// A checked result that is untouched from exactly where the threads ran out.
 pub fn untouched_tail(evidence: &Evidence) -> Vec<Finding> {
-    let tails = evidence.run.checks.iter().filter(|check| check.wrong > 0 && check.wrong == check.untouched);
+    let tails = evidence
+        .run
+        .checks
+        .iter()
+        .filter(|check| check.wrong > 0 && check.wrong == check.untouched);
     let find = |check: &crate::run::Check| {
         let first = check.first_wrong.first()?.index;
-        let (call, _) = evidence.accepted_launches().find(|(_, launch)| launch.grid.count().saturating_mul(launch.block.count()) == first)?;
+        let (call, _) = evidence.accepted_launches().find(|(_, launch)| {
+            launch.grid.count().saturating_mul(launch.block.count()) == first
+        })?;
         let message = format!(
             "The grid is too small: {} starts {} threads for {} elements. `{}` is untouched from [{}] on.",
             call.site,

@@ -41,11 +41,15 @@ pub fn diagnose(run: &Run, program: &Program) -> Vec<Finding> {
     let evidence = Evidence::new(run, program);
     let mut all: Vec<_> = RULES.iter().flat_map(|rule| rule(&evidence)).collect();
     all.extend(advice::advice(&evidence));
-    let causes: Vec<_> = all.iter().filter(|finding| finding.is_error()).map(|finding| finding.kind).collect();
+    let causes: Vec<_> =
+        all.iter().filter(|finding| finding.is_error()).map(|finding| finding.kind).collect();
     let mut findings = Vec::<Finding>::new();
     for finding in all {
-        let is_repeat = findings.iter().any(|seen| (seen.kind, &seen.site) == (finding.kind, &finding.site));
-        if !is_repeat && !causes.iter().any(|&cause| cause != finding.kind && explains(cause, finding.kind)) {
+        let is_repeat =
+            findings.iter().any(|seen| (seen.kind, &seen.site) == (finding.kind, &finding.site));
+        if !is_repeat
+            && !causes.iter().any(|&cause| cause != finding.kind && explains(cause, finding.kind))
+        {
             findings.push(finding);
         }
     }
@@ -56,24 +60,48 @@ pub fn diagnose(run: &Run, program: &Program) -> Vec<Finding> {
 /// Whether an error of the first kind accounts for a finding of the second.
 fn explains(cause: FindingKind, effect: FindingKind) -> bool {
     use FindingKind::*;
-    let is_bad_pointer = matches!(cause, HostPointerArgument | DeviceVariableOnHost | FailedAllocation | SizeOverflow);
+    let is_bad_pointer = matches!(
+        cause,
+        HostPointerArgument | DeviceVariableOnHost | FailedAllocation | SizeOverflow
+    );
     let is_bad_access = matches!(cause, OutOfBounds | UseAfterFree | KernelFault);
     let lost_data = matches!(
         cause,
-        RefusedLaunch | SwappedLaunch | WrongArchitecture | WrongCopyDirection | BadSymbolCopy | PartialCopy | StaleUpload | UnreadError | FailedCall | GridTooSmall
+        RefusedLaunch
+            | SwappedLaunch
+            | WrongArchitecture
+            | WrongCopyDirection
+            | BadSymbolCopy
+            | PartialCopy
+            | StaleUpload
+            | UnreadError
+            | FailedCall
+            | GridTooSmall
     );
     match effect {
         WrongResult => cause != UnwaitedWork,
         PageableCopies | RoundTrips | PartialWarps => true,
-        ResultNotCopiedBack | UnwaitedWork => !matches!(cause, WrongResult | ResultNotCopiedBack | UnwaitedWork),
+        ResultNotCopiedBack | UnwaitedWork => {
+            !matches!(cause, WrongResult | ResultNotCopiedBack | UnwaitedWork)
+        }
         KernelFault => is_bad_pointer || matches!(cause, OutOfBounds | UseAfterFree),
         OutOfBounds => is_bad_pointer || cause == SignedOverflow,
         FailedAllocation => cause == SizeOverflow,
         Race => matches!(cause, ShadowedIndex | DivergentBarrier | OutOfBounds),
         GridTooSmall => is_bad_access || cause == ShadowedIndex,
-        UninitializedRead => lost_data || is_bad_pointer || is_bad_access || matches!(cause, Race | DivergentBarrier | ReadTooEarly),
+        UninitializedRead => {
+            lost_data
+                || is_bad_pointer
+                || is_bad_access
+                || matches!(cause, Race | DivergentBarrier | ReadTooEarly)
+        }
         NotFinite | DivisionByZero => {
-            lost_data || is_bad_access || matches!(cause, ShadowedIndex | Race | UninitializedRead | MemsetNonzeroValue | ReadTooEarly)
+            lost_data
+                || is_bad_access
+                || matches!(
+                    cause,
+                    ShadowedIndex | Race | UninitializedRead | MemsetNonzeroValue | ReadTooEarly
+                )
         }
         HostCrash => lost_data || is_bad_pointer,
         _ => false,

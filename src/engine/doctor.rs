@@ -44,7 +44,12 @@ impl Diagnosis {
 impl Engine {
     pub fn doctor(&self, control: &Control) -> Diagnosis {
         let mut found = Diagnosis::default();
-        let probe = |ordinal| Worker::start(Some(ordinal)).map_err(|error| error.to_string())?.reach(Stage::Probed).cloned();
+        let probe = |ordinal| {
+            Worker::start(Some(ordinal))
+                .map_err(|error| error.to_string())?
+                .reach(Stage::Probed)
+                .cloned()
+        };
         let chosen = found.note(probe(self.pool.ordinal));
         found.cards = (0..).map_while(|ordinal| probe(ordinal).ok()).collect();
         let driver = found.cards.first().map(|card| card.driver_cuda);
@@ -53,27 +58,47 @@ impl Engine {
         let usable = found.note(toolkit::find_nvrtc(driver));
         if let Some(path) = usable.clone().or_else(|| toolkit::find_nvrtc(None).ok()) {
             let version = found.note(load_nvrtc(&path).and_then(|nvrtc| nvrtc.version()));
-            found.nvrtc = version.map(|(major, minor)| Tool { path, version: format!("{major}.{minor}") });
+            found.nvrtc =
+                version.map(|(major, minor)| Tool { path, version: format!("{major}.{minor}") });
             found.versions_agree = driver.map(|_| usable.is_some());
         }
-        let compiler = self.toolchain().and_then(|tools| Ok(Tool { path: tools.compiler().path().to_owned(), version: tools.compiler().version()? }));
+        let compiler = self.toolchain().and_then(|tools| {
+            Ok(Tool {
+                path: tools.compiler().path().to_owned(),
+                version: tools.compiler().version()?,
+            })
+        });
         found.compiler = found.note(compiler);
 
         if found.compiler.is_some() {
             found.simulator_works = found.note(self.try_kernel(Source::Sim, 0, control)).is_some();
         }
-        if chosen.is_some() && usable.is_some() && found.compiler.is_some() && let Some(run) = found.note(self.try_kernel(Source::Gpu, 128, control)) {
+        if chosen.is_some()
+            && usable.is_some()
+            && found.compiler.is_some()
+            && let Some(run) = found.note(self.try_kernel(Source::Gpu, 128, control))
+        {
             found.gpu_works = true;
-            found.bandwidth = run.reports.iter().map(|report| (report.name.clone(), report.values[0].0)).collect();
+            found.bandwidth = run
+                .reports
+                .iter()
+                .map(|report| (report.name.clone(), report.values[0].0))
+                .collect();
         }
         found
     }
 
     fn try_kernel(&self, source: Source, mib: i64, control: &Control) -> anyhow::Result<Run> {
-        let subject = Subject::new("test", Program::from_text("doctor.cu", include_str!("doctor.cu")));
-        let options = RunOptions { settings: Settings::from([("mib".to_owned(), mib)]), ..RunOptions::default() };
+        let subject =
+            Subject::new("test", Program::from_text("doctor.cu", include_str!("doctor.cu")));
+        let options = RunOptions {
+            settings: Settings::from([("mib".to_owned(), mib)]),
+            ..RunOptions::default()
+        };
         let run = self.execute(source, None, &[subject], &options, control)?.remove(0);
-        let cause = run.failed_calls().next().map_or(run.ending.to_string(), |call| format!("got error {0}; see `workbench explain {0}`", call.code.0));
+        let cause = run.failed_calls().next().map_or(run.ending.to_string(), |call| {
+            format!("got error {0}; see `workbench explain {0}`", call.code.0)
+        });
         anyhow::ensure!(run.is_clean(), "a test program failed ({}): it {cause}", run.origin());
         Ok(run)
     }

@@ -43,7 +43,8 @@ impl Engine {
     }
 
     fn toolchain(&self) -> Result<&Toolchain> {
-        let found = self.toolchain.get_or_init(|| Toolchain::find().map_err(|error| format!("{error:#}")));
+        let found =
+            self.toolchain.get_or_init(|| Toolchain::find().map_err(|error| format!("{error:#}")));
         found.as_ref().map_err(|why| anyhow!("{why}"))
     }
 
@@ -62,34 +63,71 @@ impl Engine {
     }
 
     pub fn subjects(&self, lesson: &Lesson, variants: &[Variant]) -> Result<Vec<Subject>> {
-        variants.iter().map(|&variant| Ok(Subject::new(variant, self.course.program(lesson, variant)?))).collect()
+        variants
+            .iter()
+            .map(|&variant| Ok(Subject::new(variant, self.course.program(lesson, variant)?)))
+            .collect()
     }
 
-    pub fn run_lesson(&self, lesson: &Lesson, variants: &[Variant], options: &RunOptions, control: &Control) -> Result<Comparison, EngineError> {
+    pub fn run_lesson(
+        &self,
+        lesson: &Lesson,
+        variants: &[Variant],
+        options: &RunOptions,
+        control: &Control,
+    ) -> Result<Comparison, EngineError> {
         self.compare(Some(lesson), &self.subjects(lesson, variants)?, options, control)
     }
 
     /// Runs the subjects one after the other, all from one source. A lesson brings its settings'
     /// ranges, simulator sizes, time limit, recordings and the findings that it is about.
-    pub fn compare(&self, lesson: Option<&Lesson>, subjects: &[Subject], options: &RunOptions, control: &Control) -> Result<Comparison, EngineError> {
+    pub fn compare(
+        &self,
+        lesson: Option<&Lesson>,
+        subjects: &[Subject],
+        options: &RunOptions,
+        control: &Control,
+    ) -> Result<Comparison, EngineError> {
         Ok(self.compare_each(lesson, subjects, std::slice::from_ref(options), control)?.remove(0))
     }
 
     /// One comparison for each value of a setting, all from one source.
-    pub fn sweep(&self, lesson: &Lesson, variants: &[Variant], options: &RunOptions, sweep: &Sweep, control: &Control) -> Result<Vec<Comparison>, EngineError> {
+    pub fn sweep(
+        &self,
+        lesson: &Lesson,
+        variants: &[Variant],
+        options: &RunOptions,
+        sweep: &Sweep,
+        control: &Control,
+    ) -> Result<Vec<Comparison>, EngineError> {
         let at = |&value: &i64| {
             let mut options = options.clone();
             options.settings.insert(sweep.setting.clone(), value);
             options
         };
-        self.compare_each(Some(lesson), &self.subjects(lesson, variants)?, &sweep.values.iter().map(at).collect::<Vec<_>>(), control)
+        self.compare_each(
+            Some(lesson),
+            &self.subjects(lesson, variants)?,
+            &sweep.values.iter().map(at).collect::<Vec<_>>(),
+            control,
+        )
     }
 
-    fn compare_each(&self, lesson: Option<&Lesson>, subjects: &[Subject], each: &[RunOptions], control: &Control) -> Result<Vec<Comparison>, EngineError> {
-        lesson.map_or(Ok(()), |lesson| each.iter().try_for_each(|options| lesson.admits(&options.settings)))?;
+    fn compare_each(
+        &self,
+        lesson: Option<&Lesson>,
+        subjects: &[Subject],
+        each: &[RunOptions],
+        control: &Control,
+    ) -> Result<Vec<Comparison>, EngineError> {
+        lesson.map_or(Ok(()), |lesson| {
+            each.iter().try_for_each(|options| lesson.admits(&options.settings))
+        })?;
         let from = |source| -> Result<Vec<_>, EngineError> {
             let runs = |options| match source {
-                Source::Recording => Ok(recordings::replay(&self.course, lesson, subjects, options)?),
+                Source::Recording => {
+                    Ok(recordings::replay(&self.course, lesson, subjects, options)?)
+                }
                 _ => self.execute(source, lesson, subjects, options, control),
             };
             each.iter().map(runs).collect()
@@ -97,12 +135,16 @@ impl Engine {
         let (all_runs, note) = match each.first().and_then(|options| options.on) {
             Some(source) => (from(source)?, None),
             None => match from(Source::Gpu) {
-                Err(EngineError::NoGpu(why) | EngineError::CardCannotShow(why)) => (from(Source::Recording).or_else(|_| from(Source::Sim))?, Some(format!("The GPU was not used: {why}."))),
+                Err(EngineError::NoGpu(why) | EngineError::CardCannotShow(why)) => (
+                    from(Source::Recording).or_else(|_| from(Source::Sim))?,
+                    Some(format!("The GPU was not used: {why}.")),
+                ),
                 live => (live?, None),
             },
         };
         let comparison = |runs: Vec<Run>| {
-            let outcomes = subjects.iter().zip(runs).map(|(subject, run)| self.outcome(lesson, subject, run));
+            let outcomes =
+                subjects.iter().zip(runs).map(|(subject, run)| self.outcome(lesson, subject, run));
             Comparison { outcomes: outcomes.collect(), note: note.clone() }
         };
         Ok(all_runs.into_iter().map(comparison).collect())
@@ -119,8 +161,17 @@ impl Engine {
 
     fn outcome(&self, lesson: Option<&Lesson>, subject: &Subject, run: Run) -> Outcome {
         let findings = self.findings(lesson, &run, &subject.program);
-        let counts = |finding: &Finding| finding.is_error() || lesson.is_some_and(|lesson| lesson.teaches.contains(&finding.kind));
+        let counts = |finding: &Finding| {
+            finding.is_error()
+                || lesson.is_some_and(|lesson| lesson.teaches.contains(&finding.kind))
+        };
         let ok = run.is_clean() && !findings.iter().any(counts);
-        Outcome { label: subject.label.clone(), program: subject.program.clone(), run, findings, ok }
+        Outcome {
+            label: subject.label.clone(),
+            program: subject.program.clone(),
+            run,
+            findings,
+            ok,
+        }
     }
 }

@@ -20,19 +20,49 @@ impl NvccBuild {
         let folder = tempfile::tempdir()?;
         for file in &program.files {
             let path = folder.path().join(&file.name);
-            ensure!(Path::new(&file.name).is_relative() && !file.name.contains(".."), "{} is outside the course", file.name);
+            ensure!(
+                Path::new(&file.name).is_relative() && !file.name.contains(".."),
+                "{} is outside the course",
+                file.name
+            );
             std::fs::create_dir_all(path.parent().unwrap_or(folder.path()))?;
             std::fs::write(path, &file.text)?;
         }
         let own = format!("-arch=sm_{compute}");
         // Only architectures are passed on: other flags could run any command.
-        let names_architecture = |flag: &&str| ["-arch", "-gencode", "-code", "arch=", "sm_", "compute_"].iter().any(|start| flag.starts_with(start));
-        let is_plain = |flag: &&str| flag.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_=,[]".contains(&byte));
-        let flags: Vec<_> = nvcc_flags(program).into_iter().filter(names_architecture).filter(is_plain).filter(|flag| *flag != "-arch=native").collect();
+        let names_architecture = |flag: &&str| {
+            ["-arch", "-gencode", "-code", "arch=", "sm_", "compute_"]
+                .iter()
+                .any(|start| flag.starts_with(start))
+        };
+        let is_plain = |flag: &&str| {
+            flag.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_=,[]".contains(&byte))
+        };
+        let flags: Vec<_> = nvcc_flags(program)
+            .into_iter()
+            .filter(names_architecture)
+            .filter(is_plain)
+            .filter(|flag| *flag != "-arch=native")
+            .collect();
         let mut nvcc = Command::new(toolkit::find_nvcc()?);
-        nvcc.args(if flags.is_empty() { vec![&*own] } else { flags }).args(["-I.", "-Ikernels/common", "-o", "program", &program.main().name]);
-        let output = nvcc.current_dir(folder.path()).env("TMPDIR", folder.path()).output().context("cannot run nvcc")?;
-        ensure!(output.status.success(), "nvcc rejects {}:\n{}", program.main().name, String::from_utf8_lossy(&output.stderr));
+        nvcc.args(if flags.is_empty() { vec![&*own] } else { flags }).args([
+            "-I.",
+            "-Ikernels/common",
+            "-o",
+            "program",
+            &program.main().name,
+        ]);
+        let output = nvcc
+            .current_dir(folder.path())
+            .env("TMPDIR", folder.path())
+            .output()
+            .context("cannot run nvcc")?;
+        ensure!(
+            output.status.success(),
+            "nvcc rejects {}:\n{}",
+            program.main().name,
+            String::from_utf8_lossy(&output.stderr)
+        );
         Ok(Self(folder))
     }
 
@@ -44,12 +74,19 @@ impl NvccBuild {
     pub fn disagreement(&self, run: &Run, ordinal: u32, is_racy: bool) -> Result<Option<String>> {
         let log = self.0.path().join("output");
         let mut command = Command::new(self.binary());
-        command.envs(run.settings.iter().map(|(name, value)| (format!("WB_{name}"), value.to_string())));
+        command.envs(
+            run.settings.iter().map(|(name, value)| (format!("WB_{name}"), value.to_string())),
+        );
         let visible = std::env::var("CUDA_VISIBLE_DEVICES").ok();
         let chosen = visible.as_deref().and_then(|list| list.split(',').nth(ordinal as usize));
         command.env("CUDA_VISIBLE_DEVICES", chosen.map_or(ordinal.to_string(), str::to_owned));
-        let mut child = command.stdin(Stdio::null()).stderr(Stdio::null()).stdout(std::fs::File::create(&log)?).spawn()?;
-        let seconds = if let Ending::TimedOut { seconds, .. } = run.ending { seconds + 2 } else { 60 };
+        let mut child = command
+            .stdin(Stdio::null())
+            .stderr(Stdio::null())
+            .stdout(std::fs::File::create(&log)?)
+            .spawn()?;
+        let seconds =
+            if let Ending::TimedOut { seconds, .. } = run.ending { seconds + 2 } else { 60 };
         let deadline = Instant::now() + Duration::from_secs(seconds);
         while child.try_wait()?.is_none() && Instant::now() < deadline {
             std::thread::sleep(Duration::from_millis(5));
@@ -57,14 +94,21 @@ impl NvccBuild {
         let status = child.try_wait()?;
         child.kill().and_then(|()| child.wait())?;
         let ends_alike = match run.ending {
-            Ending::Exited { status: ours } => status.and_then(|status| status.code()) == Some(ours),
+            Ending::Exited { status: ours } => {
+                status.and_then(|status| status.code()) == Some(ours)
+            }
             Ending::TimedOut { .. } => status.is_none(),
             _ => status.is_some_and(|status| status.code().is_none()),
         };
         let theirs = String::from_utf8_lossy(&std::fs::read(log)?).into_owned();
         Ok(match (ends_alike, masked(&theirs, is_racy) == masked(&run.stdout, is_racy)) {
-            (false, _) => Some(format!("the run {}, but the nvcc build's status is {status:?}", run.ending)),
-            (_, false) => Some(format!("the run printed {:?}, but the nvcc build printed {theirs:?}", run.stdout)),
+            (false, _) => {
+                Some(format!("the run {}, but the nvcc build's status is {status:?}", run.ending))
+            }
+            (_, false) => Some(format!(
+                "the run printed {:?}, but the nvcc build printed {theirs:?}",
+                run.stdout
+            )),
             _ => None,
         })
     }
@@ -72,8 +116,11 @@ impl NvccBuild {
 
 /// Without times and rates; for a race, with every number but 0 made alike.
 fn masked(output: &str, is_racy: bool) -> String {
-    static TIMED: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[\d.]+( ?(?:[nmu]?s|[GM]B/s)\b|%\n)").expect("a valid pattern"));
-    static NONZERO: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"-?[\d.]*[1-9][\d.]*").expect("a valid pattern"));
+    static TIMED: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"[\d.]+( ?(?:[nmu]?s|[GM]B/s)\b|%\n)").expect("a valid pattern")
+    });
+    static NONZERO: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"-?[\d.]*[1-9][\d.]*").expect("a valid pattern"));
     let output = TIMED.replace_all(output, "#$1");
     if is_racy { NONZERO.replace_all(&output, "#").into_owned() } else { output.into_owned() }
 }

@@ -25,7 +25,12 @@ fn lock(workers: &Mutex<Vec<Worker>>) -> MutexGuard<'_, Vec<Worker>> {
 
 impl Pool {
     pub fn new(ordinal: u32) -> Self {
-        Self { ordinal, is_warm: AtomicBool::new(false), spare: Mutex::default(), finished: Mutex::default() }
+        Self {
+            ordinal,
+            is_warm: AtomicBool::new(false),
+            spare: Mutex::default(),
+            finished: Mutex::default(),
+        }
     }
 
     pub fn keep_warm(&self) {

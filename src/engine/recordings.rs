@@ -45,10 +45,18 @@ fn path(lesson: &Lesson) -> PathBuf {
 impl Lesson {
     /// The defaults, each experiment, and each value of each sweep.
     pub fn recorded_cases(&self) -> Vec<RunOptions> {
-        let experiments = self.experiments.iter().map(|experiment| (experiment.set.clone(), experiment.card));
-        let sweeps = self.settings.iter().flat_map(|setting| setting.sweep.iter().map(|&value| (Settings::from([(setting.name.clone(), value)]), None)));
+        let experiments =
+            self.experiments.iter().map(|experiment| (experiment.set.clone(), experiment.card));
+        let sweeps = self.settings.iter().flat_map(|setting| {
+            setting
+                .sweep
+                .iter()
+                .map(|&value| (Settings::from([(setting.name.clone(), value)]), None))
+        });
         let mut cases = Vec::new();
-        for (settings, card) in [(Settings::new(), None)].into_iter().chain(experiments).chain(sweeps) {
+        for (settings, card) in
+            [(Settings::new(), None)].into_iter().chain(experiments).chain(sweeps)
+        {
             let case = RunOptions { settings, card, ..RunOptions::default() };
             cases.extend((!cases.contains(&case)).then_some(case));
         }
@@ -56,23 +64,54 @@ impl Lesson {
     }
 }
 
-pub fn replay(course: &Course, lesson: Option<&Lesson>, subjects: &[Subject], options: &RunOptions) -> Result<Vec<Run>> {
+pub fn replay(
+    course: &Course,
+    lesson: Option<&Lesson>,
+    subjects: &[Subject],
+    options: &RunOptions,
+) -> Result<Vec<Run>> {
     let lesson = lesson.context("only lessons have recordings. Use --on gpu or --on sim")?;
     let (id, path) = (lesson.id(), path(lesson));
-    let text = course.read(&path)?.with_context(|| format!("{id} has no recording. Use --on sim, or run `workbench record {id}` on a GPU"))?;
-    let damaged = |error| anyhow!("{} is damaged ({error}). Use --on sim, or run `workbench record {id}` on a GPU", path.display());
+    let text = course.read(&path)?.with_context(|| {
+        format!("{id} has no recording. Use --on sim, or run `workbench record {id}` on a GPU")
+    })?;
+    let damaged = |error| {
+        anyhow!(
+            "{} is damaged ({error}). Use --on sim, or run `workbench record {id}` on a GPU",
+            path.display()
+        )
+    };
     let file: File = serde_json::from_str(&text).map_err(damaged)?;
-    ensure!(file.format == FORMAT, "{} is in format {}, from a newer workbench. Upgrade this one", path.display(), file.format);
-    let all = file.runs.iter().map(|raw| serde_json::from_str::<Recording<&RawValue>>(raw.get())).collect::<Result<Vec<_>, _>>().map_err(damaged)?;
+    ensure!(
+        file.format == FORMAT,
+        "{} is in format {}, from a newer workbench. Upgrade this one",
+        path.display(),
+        file.format
+    );
+    let all = file
+        .runs
+        .iter()
+        .map(|raw| serde_json::from_str::<Recording<&RawValue>>(raw.get()))
+        .collect::<Result<Vec<_>, _>>()
+        .map_err(damaged)?;
     let find = |subject: &Subject| {
-        let is_fresh = |recording: &&Recording<_>| recording.card == options.card && recording.hash == hash(&subject.program, &recording.set, recording.card);
-        if let Some(exact) = all.iter().filter(|recording| recording.set == options.settings).find(is_fresh) {
+        let is_fresh = |recording: &&Recording<_>| {
+            recording.card == options.card
+                && recording.hash == hash(&subject.program, &recording.set, recording.card)
+        };
+        if let Some(exact) =
+            all.iter().filter(|recording| recording.set == options.settings).find(is_fresh)
+        {
             return serde_json::from_str::<Run>(exact.run.get()).map_err(damaged);
         }
         // Setting a value to its default changes nothing, and nor does one that the program never reads.
-        for recording in all.iter().filter(is_fresh).filter(|recording| recording.set.iter().all(|(name, value)| options.settings.get(name) == Some(value))) {
+        for recording in all.iter().filter(is_fresh).filter(|recording| {
+            recording.set.iter().all(|(name, value)| options.settings.get(name) == Some(value))
+        }) {
             let run: Run = serde_json::from_str(recording.run.get()).map_err(damaged)?;
-            if options.settings.iter().all(|(name, value)| run.settings.get(name).is_none_or(|recorded| recorded == value)) {
+            if options.settings.iter().all(|(name, value)| {
+                run.settings.get(name).is_none_or(|recorded| recorded == value)
+            }) {
                 return Ok(run);
             }
         }
@@ -83,14 +122,26 @@ pub fn replay(course: &Course, lesson: Option<&Lesson>, subjects: &[Subject], op
 
 impl Engine {
     /// Runs all of the lesson's cases on the GPU, and saves them under `folder`, the top of a course.
-    pub fn record(&self, lesson: &Lesson, folder: &Path, control: &Control) -> Result<PathBuf, EngineError> {
-        let (subjects, today) = (self.subjects(lesson, &Variant::BOTH)?, jiff::Timestamp::now().strftime("%Y-%m-%d").to_string());
+    pub fn record(
+        &self,
+        lesson: &Lesson,
+        folder: &Path,
+        control: &Control,
+    ) -> Result<PathBuf, EngineError> {
+        let (subjects, today) = (
+            self.subjects(lesson, &Variant::BOTH)?,
+            jiff::Timestamp::now().strftime("%Y-%m-%d").to_string(),
+        );
         let mut lines = Vec::new();
         for case in lesson.recorded_cases() {
             let runs = self.execute(Source::Gpu, Some(lesson), &subjects, &case, control)?;
             for ((variant, subject), run) in Variant::BOTH.into_iter().zip(&subjects).zip(runs) {
-                let (hash, run) = (hash(&subject.program, &case.settings, case.card), Run { recorded_on: Some(today.clone()), ..run });
-                let recording = Recording { variant, set: case.settings.clone(), card: case.card, hash, run };
+                let (hash, run) = (
+                    hash(&subject.program, &case.settings, case.card),
+                    Run { recorded_on: Some(today.clone()), ..run },
+                );
+                let recording =
+                    Recording { variant, set: case.settings.clone(), card: case.card, hash, run };
                 lines.push(serde_json::to_string(&recording).map_err(anyhow::Error::from)?);
             }
         }
@@ -98,7 +149,9 @@ impl Engine {
         let save = || -> Result<()> {
             let parent = path.parent().unwrap_or(folder);
             std::fs::create_dir_all(parent)?;
-            let mut draft = tempfile::Builder::new().permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666)).tempfile_in(parent)?;
+            let mut draft = tempfile::Builder::new()
+                .permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666))
+                .tempfile_in(parent)?;
             write!(draft, "{{\"format\":{FORMAT},\"runs\":[\n{}\n]}}\n", lines.join(",\n"))?;
             Ok(draft.persist(&path).map(drop)?)
         };

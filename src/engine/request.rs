@@ -146,8 +146,15 @@ impl std::str::FromStr for Sweep {
 
     fn from_str(text: &str) -> Result<Self, String> {
         const MAX_VALUES: usize = 64;
-        let (setting, values) = text.split_once('=').ok_or("write it as NAME=VALUE, as in block=256")?;
-        let parse = |value: &str| value.trim().replace('_', "").parse().map_err(|_| format!("`{value}` is not a whole number"));
+        let (setting, values) =
+            text.split_once('=').ok_or("write it as NAME=VALUE, as in block=256")?;
+        let parse = |value: &str| {
+            value
+                .trim()
+                .replace('_', "")
+                .parse()
+                .map_err(|_| format!("`{value}` is not a whole number"))
+        };
         match values.split(',').map(parse).collect::<Result<Vec<_>, _>>()? {
             values if values.len() > MAX_VALUES => Err(format!("give at most {MAX_VALUES} values")),
             values => Ok(Self { setting: setting.trim().to_owned(), values }),

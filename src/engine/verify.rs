@@ -8,7 +8,12 @@ use crate::course::{Expected, ExpectedEnding, Experiment, Lesson, Variant};
 use crate::run::{Ending, Source};
 
 /// How the outcome differs from what is expected of it. Empty if it does not.
-pub fn misses(lesson: &Lesson, experiment: Option<&Experiment>, variant: Variant, outcome: &Outcome) -> Vec<String> {
+pub fn misses(
+    lesson: &Lesson,
+    experiment: Option<&Experiment>,
+    variant: Variant,
+    outcome: &Outcome,
+) -> Vec<String> {
     let on_simulator = lesson.sim.expect.of(variant).filter(|_| outcome.run.source == Source::Sim);
     let expected = match experiment {
         Some(experiment) => experiment.expect.of(variant),
@@ -24,18 +29,40 @@ pub fn misses(lesson: &Lesson, experiment: Option<&Experiment>, variant: Variant
     let first = outcome.findings.first();
     let mut misses: Vec<_> = [
         differs("ok", Some(*ok), outcome.ok),
-        differs("errors", errors.as_ref().map(|codes| codes.iter().copied().collect()), run.failed_calls().map(|call| call.code.0).collect::<BTreeSet<_>>()),
-        differs("wrong", wrong.as_ref().map(|names| names.iter().collect()), run.checks.iter().filter(|check| check.wrong > 0).map(|check| &check.name).collect::<BTreeSet<_>>()),
-        differs("finding", finding.map(|kind| kind.to_string()), first.map_or("none".to_owned(), |first| first.kind.to_string())),
+        differs(
+            "errors",
+            errors.as_ref().map(|codes| codes.iter().copied().collect()),
+            run.failed_calls().map(|call| call.code.0).collect::<BTreeSet<_>>(),
+        ),
+        differs(
+            "wrong",
+            wrong.as_ref().map(|names| names.iter().collect()),
+            run.checks
+                .iter()
+                .filter(|check| check.wrong > 0)
+                .map(|check| &check.name)
+                .collect::<BTreeSet<_>>(),
+        ),
+        differs(
+            "finding",
+            finding.map(|kind| kind.to_string()),
+            first.map_or("none".to_owned(), |first| first.kind.to_string()),
+        ),
         differs("ending", *ending, ended),
     ]
     .into_iter()
     .flatten()
     .collect();
-    misses.extend(first.filter(|_| !misses.is_empty()).map(|first| format!("the first finding says: {}", first.message)));
+    misses.extend(
+        first
+            .filter(|_| !misses.is_empty())
+            .map(|first| format!("the first finding says: {}", first.message)),
+    );
     misses
 }
 
 fn differs<T: PartialEq + Debug>(field: &str, expected: Option<T>, got: T) -> Option<String> {
-    expected.filter(|expected| *expected != got).map(|expected| format!("{field} should be {expected:?}, and is {got:?}"))
+    expected
+        .filter(|expected| *expected != got)
+        .map(|expected| format!("{field} should be {expected:?}, and is {got:?}"))
 }

@@ -22,8 +22,13 @@ pub struct Explanation {
 }
 
 fn driver_names() -> impl Iterator<Item = (ErrorCode, &'static str)> {
-    let row = |line: &'static str| line.split_once('\t').and_then(|(code, name)| Some((ErrorCode(code.parse().ok()?), name)));
-    include_str!("driver-names.tsv").lines().filter_map(row).chain([(ErrorCode::SUCCESS, "CUDA_SUCCESS")])
+    let row = |line: &'static str| {
+        line.split_once('\t').and_then(|(code, name)| Some((ErrorCode(code.parse().ok()?), name)))
+    };
+    include_str!("driver-names.tsv")
+        .lines()
+        .filter_map(row)
+        .chain([(ErrorCode::SUCCESS, "CUDA_SUCCESS")])
 }
 
 /// Takes a number, a runtime or driver name, or a message with any text around it.
@@ -32,12 +37,21 @@ pub fn explain(query: &str, course: &Course) -> Result<Explanation> {
     let driver_name = driver_names().find(|known| known.0 == code).map(|known| known.1);
     let note = notes::NOTES.iter().find(|note| note.0 == code.0);
     Ok(Explanation {
-        name: if KNOWN_CODES.iter().any(|known| known.code == code) { code.name() } else { driver_name.unwrap_or_default() },
+        name: if KNOWN_CODES.iter().any(|known| known.code == code) {
+            code.name()
+        } else {
+            driver_name.unwrap_or_default()
+        },
         text: code.text(),
         sticky: code.is_sticky(),
         meaning: note.map(|note| note.1),
         causes: note.map_or(&[], |note| note.2),
-        lessons: course.lessons().iter().filter(|lesson| lesson.codes.contains(&code.0)).map(Lesson::id).collect(),
+        lessons: course
+            .lessons()
+            .iter()
+            .filter(|lesson| lesson.codes.contains(&code.0))
+            .map(Lesson::id)
+            .collect(),
         code,
         driver_name,
     })
@@ -45,11 +59,25 @@ pub fn explain(query: &str, course: &Course) -> Result<Explanation> {
 
 fn find(query: &str) -> Result<ErrorCode> {
     let own = |known: &'static KnownCode| [(known.code, known.name), (known.code, known.text)];
-    let spellings: Vec<_> = KNOWN_CODES.iter().flat_map(own).chain(driver_names()).map(|(code, text)| (code, text.to_lowercase())).collect();
-    let mut numbers = query.split(|letter: char| !letter.is_alphanumeric()).filter_map(|word| word.parse().ok().map(ErrorCode));
-    let quoted = spellings.iter().rev().filter(|(_, text)| query.contains(text)).max_by_key(|(_, text)| text.len());
+    let spellings: Vec<_> = KNOWN_CODES
+        .iter()
+        .flat_map(own)
+        .chain(driver_names())
+        .map(|(code, text)| (code, text.to_lowercase()))
+        .collect();
+    let mut numbers = query
+        .split(|letter: char| !letter.is_alphanumeric())
+        .filter_map(|word| word.parse().ok().map(ErrorCode));
+    let quoted = spellings
+        .iter()
+        .rev()
+        .filter(|(_, text)| query.contains(text))
+        .max_by_key(|(_, text)| text.len());
     let part_of = || spellings.iter().find(|(_, text)| query.len() >= 8 && text.contains(query));
-    let found = quoted.or_else(part_of).map(|found| found.0).or_else(|| numbers.rfind(|code| spellings.iter().any(|known| known.0 == *code)));
+    let found = quoted
+        .or_else(part_of)
+        .map(|found| found.0)
+        .or_else(|| numbers.rfind(|code| spellings.iter().any(|known| known.0 == *code)));
     found.ok_or_else(|| {
         let likeness = |text: &str| if query.len() < 200 { strsim::normalized_levenshtein(query, text) } else { 0.0 };
         match spellings.iter().max_by(|a, b| likeness(&a.1).total_cmp(&likeness(&b.1))).filter(|near| likeness(&near.1) > 0.6) {
@@ -76,6 +104,11 @@ mod tests {
         assert_eq!(find("gpuassert: unspecified launch failure main.cu 35").unwrap().0, 719);
         assert_eq!(find("cuda_error_out_of_memory").unwrap().0, 2);
         assert_eq!(find("illegal memory access").unwrap().0, 700);
-        assert!(find("cudaerrorinvalidvalu3").unwrap_err().to_string().contains("cudaErrorInvalidValue"));
+        assert!(
+            find("cudaerrorinvalidvalu3")
+                .unwrap_err()
+                .to_string()
+                .contains("cudaErrorInvalidValue")
+        );
     }
 }

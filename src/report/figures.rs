@@ -8,15 +8,22 @@ use crate::engine::Comparison;
 use crate::run::Run;
 use crate::run::units::{count, figure, number, time};
 
-static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\{(broken|fixed)\.([\w.]+)\}").expect("a valid pattern"));
+static PLACEHOLDER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\{(broken|fixed)\.([\w.]+)\}").expect("a valid pattern"));
 
 /// A paragraph is left out when one of its figures is not in these runs.
 pub fn fill(prose: &str, comparison: Option<&Comparison>) -> String {
     let paragraph = |text: &str| {
         let (mut filled, mut done) = (String::new(), 0);
         for found in PLACEHOLDER.captures_iter(text) {
-            let (whole, run) = (found.get(0)?, &comparison?.outcomes.iter().find(|outcome| outcome.label == found[1])?.run);
-            filled.extend([&text[done..whole.start()], &value(run, &found[2].split('.').collect::<Vec<_>>())?]);
+            let (whole, run) = (
+                found.get(0)?,
+                &comparison?.outcomes.iter().find(|outcome| outcome.label == found[1])?.run,
+            );
+            filled.extend([
+                &text[done..whole.start()],
+                &value(run, &found[2].split('.').collect::<Vec<_>>())?,
+            ]);
             done = whole.end();
         }
         Some(filled + &text[done..])
@@ -33,7 +40,9 @@ fn value(run: &Run, path: &[&str]) -> Option<String> {
         ["stall"] => count(run.queue.stall.as_ref()?.after_launches),
         ["limit"] => count(run.limits().block_threads),
         ["setting", name] => count(*run.settings.get(name)?),
-        ["report", name] => run.report(name).and_then(|report| Some(figure(report.values.last()?.0, &report.unit)))?,
+        ["report", name] => run
+            .report(name)
+            .and_then(|report| Some(figure(report.values.last()?.0, &report.unit)))?,
         ["check", name, field] => {
             let check = run.check(name)?;
             let sample = check.first_wrong.first().or(check.samples.first());

@@ -14,7 +14,8 @@ fn fenced(language: &str, code: &str) -> String {
 }
 
 pub fn diff(course: &Course, lesson: &Lesson) -> Result<String> {
-    let (broken, fixed) = (course.program(lesson, Variant::Broken)?, course.program(lesson, Variant::Fixed)?);
+    let (broken, fixed) =
+        (course.program(lesson, Variant::Broken)?, course.program(lesson, Variant::Fixed)?);
     let diff = similar::TextDiff::from_lines(&broken.main().text, &fixed.main().text);
     Ok(diff.unified_diff().header("broken.cu", "fixed.cu").to_string())
 }
@@ -22,7 +23,13 @@ pub fn diff(course: &Course, lesson: &Lesson) -> Result<String> {
 /// With `answers` it adds the cause, and the figures of those runs.
 pub fn handout(course: &Course, lesson: &Lesson, answers: Option<&Comparison>) -> Result<String> {
     let broken = course.program(lesson, Variant::Broken)?;
-    let numbered: String = broken.main().text.lines().zip(1..).map(|(line, number)| format!("{}\n", format!("{number:>3}  {line}").trim_end())).collect();
+    let numbered: String = broken
+        .main()
+        .text
+        .lines()
+        .zip(1..)
+        .map(|(line, number)| format!("{}\n", format!("{number:>3}  {line}").trim_end()))
+        .collect();
     let choices = || lesson.predict.choices.iter().zip(1..);
     let mut parts = vec![
         format!("# Lesson {}: {}", lesson.number, lesson.symptom),
@@ -34,12 +41,30 @@ pub fn handout(course: &Course, lesson: &Lesson, answers: Option<&Comparison>) -
         choices().map(|(choice, number)| format!("{number}. {}\n", choice.text)).collect(),
     ];
     match answers {
-        None => parts.extend(["## Your turn".to_owned(), format!("Find the fault and fix it: `workbench start {0}`, then `workbench check {0}`.", lesson.id())]),
+        None => parts.extend([
+            "## Your turn".to_owned(),
+            format!(
+                "Find the fault and fix it: `workbench start {0}`, then `workbench check {0}`.",
+                lesson.id()
+            ),
+        ]),
         Some(comparison) => parts.extend([
             format!("## Answer: {}", lesson.title),
-            choices().map(|(choice, number)| format!("{number}. **{}.** {}\n", if choice.right { "Right" } else { "Wrong" }, choice.reason)).collect(),
+            choices()
+                .map(|(choice, number)| {
+                    format!(
+                        "{number}. **{}.** {}\n",
+                        if choice.right { "Right" } else { "Wrong" },
+                        choice.reason
+                    )
+                })
+                .collect(),
             format!("The runs ({}):", comparison.outcomes[0].run.origin()),
-            comparison.outcomes.iter().map(|outcome| format!("- {}: {}\n", outcome.label, rows::gist(outcome))).collect(),
+            comparison
+                .outcomes
+                .iter()
+                .map(|outcome| format!("- {}: {}\n", outcome.label, rows::gist(outcome)))
+                .collect(),
             figures::fill(&lesson.explanation, Some(comparison)),
             fenced("diff", &diff(course, lesson)?),
             format!("**Rule.** {}", lesson.rule),
@@ -47,5 +72,7 @@ pub fn handout(course: &Course, lesson: &Lesson, answers: Option<&Comparison>) -
             format!("**For the teacher.** {}", lesson.teacher_notes),
         ]),
     }
-    Ok(printable(&(parts.iter().map(|part| part.trim_end()).collect::<Vec<_>>().join("\n\n") + "\n")))
+    Ok(printable(
+        &(parts.iter().map(|part| part.trim_end()).collect::<Vec<_>>().join("\n\n") + "\n"),
+    ))
 }

@@ -19,7 +19,11 @@ pub fn comparison(lesson: Option<&Lesson>, comparison: &Comparison) -> Value {
 }
 
 pub fn checked(checked: &Checked) -> Value {
-    let findings: Vec<_> = checked.findings.iter().map(|(source, finding)| joined(json!(finding), json!({"source": source}))).collect();
+    let findings: Vec<_> = checked
+        .findings
+        .iter()
+        .map(|(source, finding)| joined(json!(finding), json!({"source": source})))
+        .collect();
     json!({"format": FORMAT, "lesson": null, "file": checked.outcomes[0].program.main().name, "ok": checked.passed(),
         "findings": findings, "unchecked": checked.unchecked, "runs": runs(&checked.outcomes)})
 }
@@ -42,16 +46,25 @@ fn at(site: &Site, fields: Value) -> Value {
 
 fn run(Outcome { label, run, findings, ok, .. }: &Outcome) -> Value {
     let error = |call: &Call| {
-        at(&call.site, json!({"code": call.code, "name": call.code.name(), "call": call.name, "checked": call.checked,
-            "count": call.count, "from_card": call.code_from_card}))
+        at(
+            &call.site,
+            json!({"code": call.code, "name": call.code.name(), "call": call.name, "checked": call.checked,
+            "count": call.count, "from_card": call.code_from_card}),
+        )
     };
     let call = |call: &Call| {
-        at(&call.site, json!({"name": call.name, "code": call.code, "count": call.count, "op": call.op,
-            "gpu_ns": call.gpu_ns(), "timed": call.timed, "host_ns": run.total_ns.map(|_| call.host_ns)}))
+        at(
+            &call.site,
+            json!({"name": call.name, "code": call.code, "count": call.count, "op": call.op,
+            "gpu_ns": call.gpu_ns(), "timed": call.timed, "host_ns": run.total_ns.map(|_| call.host_ns)}),
+        )
     };
     let check = |check: &Check| {
-        at(&check.site, json!({"name": check.name, "total": check.total, "wrong": check.wrong, "nan": check.nan,
-            "untouched": check.untouched, "first_wrong": check.first_wrong, "last_wrong": check.last_wrong}))
+        at(
+            &check.site,
+            json!({"name": check.name, "total": check.total, "wrong": check.wrong, "nan": check.nan,
+            "untouched": check.untouched, "first_wrong": check.first_wrong, "last_wrong": check.last_wrong}),
+        )
     };
     json!({
         "variant": label, "source": run.source, "device": run.device.name, "recorded_on": run.recorded_on,

@@ -17,7 +17,12 @@ pub fn share_of(cell: usize, cells: usize, items: usize) -> Range<usize> {
 /// A fault anywhere in a cell shows.
 pub fn result_map(check: &Check, cells: usize) -> Vec<Verdict> {
     let all: Vec<_> = check.cells().collect();
-    let worst = |cell| all[share_of(cell, cells, all.len())].iter().copied().find(|&verdict| verdict != Verdict::Right);
+    let worst = |cell| {
+        all[share_of(cell, cells, all.len())]
+            .iter()
+            .copied()
+            .find(|&verdict| verdict != Verdict::Right)
+    };
     (0..cells).map(|cell| worst(cell).unwrap_or(Verdict::Right)).collect()
 }
 
@@ -27,7 +32,11 @@ pub fn verdict_letter(verdict: Verdict) -> char {
 
 pub fn touch_letter(touch: Touch) -> char {
     let letters = [(Touch::OUT_OF_BOUNDS, 'X'), (Touch::RACE, '!'), (Touch::UNREAD, '?')];
-    match (letters.iter().find(|(bit, _)| touch.has(*bit)), touch.has(Touch::READ), touch.has(Touch::WRITE)) {
+    match (
+        letters.iter().find(|(bit, _)| touch.has(*bit)),
+        touch.has(Touch::READ),
+        touch.has(Touch::WRITE),
+    ) {
         (Some((_, letter)), ..) => *letter,
         (_, true, true) => '█',
         (_, true, _) => 'r',
@@ -45,17 +54,27 @@ pub struct Fitted<'m> {
 
 impl<'m> Fitted<'m> {
     pub fn new(map: &'m ThreadMap, rows: usize, columns: usize) -> Self {
-        Self { map, rows: rows.min(map.rows.len()).max(1), columns: columns.min(map.columns as usize).max(1) }
+        Self {
+            map,
+            rows: rows.min(map.rows.len()).max(1),
+            columns: columns.min(map.columns as usize).max(1),
+        }
     }
 
     pub fn title(&self) -> String {
         let kind = if self.map.shared { ", shared, block 0" } else { "" };
-        printable(&format!("{} in {} ({}{kind})", self.map.buffer, self.map.kernel, self.map.launch))
+        printable(&format!(
+            "{} in {} ({}{kind})",
+            self.map.buffer, self.map.kernel, self.map.launch
+        ))
     }
 
     pub fn touch(&self, row: usize, column: usize) -> Touch {
         let rows = self.map.rows[share_of(row, self.rows, self.map.rows.len())].iter();
-        Touch(rows.flat_map(|row| &row[share_of(column, self.columns, row.len())]).fold(0, |all, touch| all | touch.0))
+        Touch(
+            rows.flat_map(|row| &row[share_of(column, self.columns, row.len())])
+                .fold(0, |all, touch| all | touch.0),
+        )
     }
 
     pub fn threads(&self, rows: Range<usize>) -> Range<i64> {
@@ -66,28 +85,45 @@ impl<'m> Fitted<'m> {
 
     pub fn elements(&self, columns: Range<usize>) -> Range<i64> {
         let share = |column| share_of(column, self.columns, self.map.columns as usize);
-        let at = |column: usize| self.map.first_element + column as i64 * self.map.elements_per_column as i64;
+        let at = |column: usize| {
+            self.map.first_element + column as i64 * self.map.elements_per_column as i64
+        };
         let strays = |row| self.touch(row, columns.end - 1).has(Touch::OUT_OF_BOUNDS);
         let end = at(share(columns.end - 1).end);
-        at(share(columns.start).start)..if (0..self.rows).any(strays) { end } else { end.min(self.map.elements as i64) }
+        at(share(columns.start).start)..if (0..self.rows).any(strays) {
+            end
+        } else {
+            end.min(self.map.elements as i64)
+        }
     }
 }
 
 /// As in `256–511`.
 pub fn span(range: &Range<i64>) -> String {
-    if range.end - range.start > 1 { format!("{}–{}", count(range.start), count(range.end - 1)) } else { count(range.start) }
+    if range.end - range.start > 1 {
+        format!("{}–{}", count(range.start), count(range.end - 1))
+    } else {
+        count(range.start)
+    }
 }
 
 /// The maps of one program that show most: those with a fault, then those that are written.
 pub fn ranked(maps: &[ThreadMap]) -> Vec<&ThreadMap> {
-    let has = |map: &ThreadMap, bits: &[Touch]| map.rows.iter().flatten().any(|touch| bits.iter().any(|&bit| touch.has(bit)));
+    let has = |map: &ThreadMap, bits: &[Touch]| {
+        map.rows.iter().flatten().any(|touch| bits.iter().any(|&bit| touch.has(bit)))
+    };
     let mut ranked: Vec<_> = maps.iter().collect();
-    ranked.sort_by_key(|map| (!has(map, &[Touch::RACE, Touch::OUT_OF_BOUNDS, Touch::UNREAD]), !has(map, &[Touch::WRITE])));
+    ranked.sort_by_key(|map| {
+        (!has(map, &[Touch::RACE, Touch::OUT_OF_BOUNDS, Touch::UNREAD]), !has(map, &[Touch::WRITE]))
+    });
     ranked
 }
 
 /// The other program's map of the same array.
 pub fn counterpart<'m>(map: &ThreadMap, others: &'m [ThreadMap]) -> Option<&'m ThreadMap> {
     let named = || others.iter().filter(|other| other.buffer == map.buffer);
-    named().filter(|other| other.kernel == map.kernel).min_by_key(|other| other.launch.line.abs_diff(map.launch.line)).or(named().next())
+    named()
+        .filter(|other| other.kernel == map.kernel)
+        .min_by_key(|other| other.launch.line.abs_diff(map.launch.line))
+        .or(named().next())
 }

@@ -5,7 +5,10 @@ use std::path::Path;
 
 use crate::engine::Outcome;
 use crate::run::units::{self, bytes, count, number, printable, time};
-use crate::run::{Call, Check, CompilerMessage, Direction, Ending, Memory, Number, Op, Pointer, Report, Run, Sample, Settings, Site};
+use crate::run::{
+    Call, Check, CompilerMessage, Direction, Ending, Memory, Number, Op, Pointer, Report, Run,
+    Sample, Settings, Site,
+};
 
 /// How a row went. Its sign carries the meaning, so colour never has to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -201,27 +204,59 @@ pub fn figure(report: &Report) -> String {
     let value = match report.values.as_slice() {
         [] => String::new(),
         [only] => shown(only),
-        [first, .., last] => format!("{} … {} ({} values)", shown(first), shown(last), count(report.values.len() as u64)),
+        [first, .., last] => format!(
+            "{} … {} ({} values)",
+            shown(first),
+            shown(last),
+            count(report.values.len() as u64)
+        ),
     };
     printable(&format!("{}  {value}", report.name))
 }
 
 /// As in `block=256 n=1000`.
 pub fn settings(settings: &Settings) -> String {
-    printable(&settings.iter().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join(" "))
+    printable(
+        &settings
+            .iter()
+            .map(|(name, value)| format!("{name}={value}"))
+            .collect::<Vec<_>>()
+            .join(" "),
+    )
 }
 
 pub fn message(message: &CompilerMessage) -> String {
-    printable(&message.site.as_ref().map_or(message.text.clone(), |site| format!("{site}: {}", message.text)))
+    printable(
+        &message
+            .site
+            .as_ref()
+            .map_or(message.text.clone(), |site| format!("{site}: {}", message.text)),
+    )
 }
 
 /// A run in a few words: its worst symptom, and its kernel's time.
 pub fn gist(outcome: &Outcome) -> String {
     let run = &outcome.run;
-    let error = run.failed_calls().min_by_key(|call| call.first).map(|call| format!("error {}", call.code.0));
-    let wrong = checks(run).into_iter().find(|row| row.mark == Mark::Bad).map(|row| format!("{} {}", row.name, row.verdict));
-    let finding = || outcome.findings.first().filter(|_| !outcome.ok).map(|finding| finding.kind.to_string().replace('-', " "));
-    let symptom = error.or(wrong).or_else(|| ending(run)).or_else(finding).unwrap_or_else(|| if run.checks.is_empty() { "no error" } else { "right" }.to_owned());
+    let error = run
+        .failed_calls()
+        .min_by_key(|call| call.first)
+        .map(|call| format!("error {}", call.code.0));
+    let wrong = checks(run)
+        .into_iter()
+        .find(|row| row.mark == Mark::Bad)
+        .map(|row| format!("{} {}", row.name, row.verdict));
+    let finding = || {
+        outcome
+            .findings
+            .first()
+            .filter(|_| !outcome.ok)
+            .map(|finding| finding.kind.to_string().replace('-', " "))
+    };
+    let symptom = error
+        .or(wrong)
+        .or_else(|| ending(run))
+        .or_else(finding)
+        .unwrap_or_else(|| if run.checks.is_empty() { "no error" } else { "right" }.to_owned());
     match times(run).first().filter(|row| row.name == "kernel") {
         Some(kernel) => format!("{symptom}, kernel {}", kernel.text),
         None => symptom,
@@ -246,7 +281,8 @@ pub fn times(run: &Run) -> Vec<TimeRow> {
         return never_ran.into_iter().chain([untimed("GPU", "no time: simulated")]).collect();
     };
     let mut kernel = times.kernel_ns.map(|ns| timed("kernel", ns));
-    if run.calls.iter().any(|call| call.launch().is_some() && (1..call.count).contains(&call.timed)) {
+    if run.calls.iter().any(|call| call.launch().is_some() && (1..call.count).contains(&call.timed))
+    {
         // Only a sample of the launches was timed.
         kernel.iter_mut().for_each(|row| row.text.insert(0, '≈'));
     }

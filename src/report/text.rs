@@ -24,7 +24,10 @@ pub fn verdict_style(ok: bool) -> Style {
 
 pub fn wrapped(text: &str, indent: &str, room: usize) -> String {
     let hang = " ".repeat(indent.width());
-    let options = textwrap::Options::new(room).initial_indent(indent).subsequent_indent(&hang).word_splitter(textwrap::WordSplitter::NoHyphenation);
+    let options = textwrap::Options::new(room)
+        .initial_indent(indent)
+        .subsequent_indent(&hang)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation);
     textwrap::fill(&printable(text), options) + "\n"
 }
 
@@ -35,7 +38,9 @@ fn hung(text: &str, indent: &str, style: Style, room: usize) -> Lines {
 fn side_by_side(columns: &[Lines], room: usize) -> String {
     let row = |index: usize| {
         let cells = columns.iter().map(|lines| match lines.get(index) {
-            Some((text, style)) => format!("{style}{text}{style:#}{}", " ".repeat(room.saturating_sub(text.width()))),
+            Some((text, style)) => {
+                format!("{style}{text}{style:#}{}", " ".repeat(room.saturating_sub(text.width())))
+            }
             None => " ".repeat(room),
         });
         cells.collect::<Vec<_>>().join(" │ ").trim_end().to_owned() + "\n"
@@ -50,46 +55,91 @@ fn column_room(columns: usize, width: usize) -> usize {
 fn calls(outcome: &Outcome, room: usize) -> Lines {
     let mut lines = Lines::new();
     for row in rows::calls(&outcome.run) {
-        let style = if row.mark != Mark::Good { verdict_style(false) } else if row.routine { MUTED } else { PLAIN };
+        let style = if row.mark != Mark::Good {
+            verdict_style(false)
+        } else if row.routine {
+            MUTED
+        } else {
+            PLAIN
+        };
         let left = room - row.code.width() - 1;
         let mut what = hung(&row.what, &format!("{:>3} ", row.site.line), style, left);
-        what[0].0 += &format!("{} {}", " ".repeat(left.saturating_sub(what[0].0.width())), row.code);
+        let gap = " ".repeat(left.saturating_sub(what[0].0.width()));
+        what[0].0 += &format!("{gap} {}", row.code);
         lines.extend(what);
         lines.extend(row.detail.iter().flat_map(|detail| hung(detail, "    ", style, room)));
     }
-    lines.extend(rows::ending(&outcome.run).iter().flat_map(|ending| hung(ending, "  ✗ ", verdict_style(false), room)));
+    lines.extend(
+        rows::ending(&outcome.run)
+            .iter()
+            .flat_map(|ending| hung(ending, "  ✗ ", verdict_style(false), room)),
+    );
     lines
 }
 
 fn warnings(outcome: &Outcome, room: usize) -> Lines {
-    outcome.run.warnings.iter().flat_map(|warning| hung(&rows::message(warning), "", PLAIN, room)).collect()
+    outcome
+        .run
+        .warnings
+        .iter()
+        .flat_map(|warning| hung(&rows::message(warning), "", PLAIN, room))
+        .collect()
 }
 
 fn output(outcome: &Outcome, room: usize) -> Lines {
     let all = || outcome.run.stdout.lines().chain(outcome.run.stderr.lines());
-    let shown = all().take(OUTPUT_LINES).flat_map(|line| hung(&line.chars().take(400).collect::<String>(), "", PLAIN, room));
+    let shown = all()
+        .take(OUTPUT_LINES)
+        .flat_map(|line| hung(&line.chars().take(400).collect::<String>(), "", PLAIN, room));
     let rest = all().count().checked_sub(OUTPUT_LINES).filter(|&rest| rest > 0);
-    shown.chain(rest.map(|rest| (format!("… {} more; see --json", count(rest as u64)), MUTED))).collect()
+    shown
+        .chain(rest.map(|rest| (format!("… {} more; see --json", count(rest as u64)), MUTED)))
+        .collect()
 }
 
 fn results(outcome: &Outcome, room: usize) -> Lines {
     let mut lines = Lines::new();
     for (row, check) in rows::checks(&outcome.run).into_iter().zip(&outcome.run.checks) {
         let style = verdict_style(row.mark == Mark::Good);
-        lines.extend(hung(&format!("{}  {}", row.name, row.verdict), &format!("{} ", row.mark.sign()), style, room));
-        lines.extend((check.total > 1).then(|| (pictures::result_map(check, room).into_iter().map(pictures::verdict_letter).collect(), style)));
-        lines.extend(row.detail.iter().chain(&row.samples).flat_map(|text| hung(text, "  ", PLAIN, room)));
+        lines.extend(hung(
+            &format!("{}  {}", row.name, row.verdict),
+            &format!("{} ", row.mark.sign()),
+            style,
+            room,
+        ));
+        lines.extend((check.total > 1).then(|| {
+            (
+                pictures::result_map(check, room)
+                    .into_iter()
+                    .map(pictures::verdict_letter)
+                    .collect(),
+                style,
+            )
+        }));
+        lines.extend(
+            row.detail.iter().chain(&row.samples).flat_map(|text| hung(text, "  ", PLAIN, room)),
+        );
     }
-    lines.extend(outcome.run.reports.iter().flat_map(|report| hung(&rows::figure(report), "", PLAIN, room)));
+    lines.extend(
+        outcome.run.reports.iter().flat_map(|report| hung(&rows::figure(report), "", PLAIN, room)),
+    );
     lines
 }
 
 fn times(outcome: &Outcome, _: usize) -> Lines {
-    rows::times(&outcome.run).into_iter().map(|row| (format!("{:<8}{}", row.name, row.text), PLAIN)).collect()
+    rows::times(&outcome.run)
+        .into_iter()
+        .map(|row| (format!("{:<8}{}", row.name, row.text), PLAIN))
+        .collect()
 }
 
 fn heading(outcome: &Outcome, room: usize) -> Lines {
-    hung(&outcome.label, &format!("{} ", Mark::of(outcome.ok).sign()), verdict_style(outcome.ok).bold(), room)
+    hung(
+        &outcome.label,
+        &format!("{} ", Mark::of(outcome.ok).sign()),
+        verdict_style(outcome.ok).bold(),
+        room,
+    )
 }
 
 fn rule(title: &str, columns: usize, room: usize) -> String {
@@ -98,19 +148,41 @@ fn rule(title: &str, columns: usize, room: usize) -> String {
 }
 
 fn preamble(title: &str, comparison: &Comparison, width: usize) -> String {
-    let origin = comparison.outcomes.first().map(|outcome| outcome.run.origin()).unwrap_or_default();
+    let origin =
+        comparison.outcomes.first().map(|outcome| outcome.run.origin()).unwrap_or_default();
     let note = comparison.note.as_deref().map_or(String::new(), printable);
-    format!("{STRONG}{}{STRONG:#}{}\n", wrapped(&format!("{title} · {origin}"), "", width), if note.is_empty() { note } else { note + "\n" })
+    format!(
+        "{STRONG}{}{STRONG:#}{}\n",
+        wrapped(&format!("{title} · {origin}"), "", width),
+        if note.is_empty() { note } else { note + "\n" }
+    )
 }
 
 pub fn comparison(title: &str, comparison: &Comparison, width: usize) -> String {
     type Section = fn(&Outcome, usize) -> Lines;
     let outcomes = &comparison.outcomes;
     let room = column_room(outcomes.len(), width);
-    let of = |section: Section| outcomes.iter().map(|outcome| section(outcome, room)).collect::<Vec<_>>();
+    let of = |section: Section| {
+        outcomes.iter().map(|outcome| section(outcome, room)).collect::<Vec<_>>()
+    };
     let mut text = preamble(title, comparison, width) + &side_by_side(&of(heading), room);
-    text += &side_by_side(&of(|outcome, room| if outcome.run.settings.is_empty() { Lines::new() } else { hung(&rows::settings(&outcome.run.settings), "", MUTED, room) }), room);
-    let sections: [(&str, Section); 5] = [("Calls", calls), ("Compiler", warnings), ("Output", output), ("Result", results), ("Time", times)];
+    text += &side_by_side(
+        &of(|outcome, room| {
+            if outcome.run.settings.is_empty() {
+                Lines::new()
+            } else {
+                hung(&rows::settings(&outcome.run.settings), "", MUTED, room)
+            }
+        }),
+        room,
+    );
+    let sections: [(&str, Section); 5] = [
+        ("Calls", calls),
+        ("Compiler", warnings),
+        ("Output", output),
+        ("Result", results),
+        ("Time", times),
+    ];
     for (title, columns) in sections.map(|(title, section)| (title, of(section))) {
         if columns.iter().any(|lines| !lines.is_empty()) {
             text += &(rule(title, columns.len(), room) + &side_by_side(&columns, room));
@@ -119,7 +191,12 @@ pub fn comparison(title: &str, comparison: &Comparison, width: usize) -> String 
     for outcome in outcomes {
         for finding in &outcome.findings {
             let severity = if finding.is_error() { "error" } else { "advice" };
-            text += &format!("\n{STRONG}{}, {}: {severity} [{}]{STRONG:#}\n", printable(&outcome.label), printable(&finding.site.to_string()), finding.kind);
+            text += &format!(
+                "\n{STRONG}{}, {}: {severity} [{}]{STRONG:#}\n",
+                printable(&outcome.label),
+                printable(&finding.site.to_string()),
+                finding.kind
+            );
             text += &wrapped(&finding.message, "  ", width);
         }
     }
@@ -130,12 +207,27 @@ pub fn sweep(title: &str, sweep: &Sweep, comparisons: &[Comparison], width: usiz
     let room = column_room(comparisons[0].outcomes.len(), width.saturating_sub(14));
     let row = |first: String, cells: Vec<Lines>| {
         let leads = std::iter::once(first).chain(std::iter::repeat(String::new()));
-        leads.zip(side_by_side(&cells, room).lines()).map(|(lead, line)| format!("{lead:>12}  {line}\n")).collect::<String>()
+        leads
+            .zip(side_by_side(&cells, room).lines())
+            .map(|(lead, line)| format!("{lead:>12}  {line}\n"))
+            .collect::<String>()
     };
-    let labels = comparisons[0].outcomes.iter().map(|outcome| hung(&outcome.label, "", STRONG, room)).collect();
-    let mut text = preamble(title, &comparisons[0], width) + &row(printable(&sweep.setting), labels);
+    let labels = comparisons[0]
+        .outcomes
+        .iter()
+        .map(|outcome| hung(&outcome.label, "", STRONG, room))
+        .collect();
+    let mut text =
+        preamble(title, &comparisons[0], width) + &row(printable(&sweep.setting), labels);
     for (&value, comparison) in sweep.values.iter().zip(comparisons) {
-        let cell = |outcome: &Outcome| hung(&rows::gist(outcome), &format!("{} ", Mark::of(outcome.ok).sign()), verdict_style(outcome.ok), room);
+        let cell = |outcome: &Outcome| {
+            hung(
+                &rows::gist(outcome),
+                &format!("{} ", Mark::of(outcome.ok).sign()),
+                verdict_style(outcome.ok),
+                room,
+            )
+        };
         text += &row(count(value), comparison.outcomes.iter().map(cell).collect());
     }
     text
@@ -143,19 +235,39 @@ pub fn sweep(title: &str, sweep: &Sweep, comparisons: &[Comparison], width: usiz
 
 pub fn thread_maps(comparison: &Comparison, width: usize) -> String {
     let (outcomes, room) = (&comparison.outcomes, column_room(comparison.outcomes.len(), width));
-    let mut text = format!("\n{STRONG}Threads (down) against elements (across) · simulated{STRONG:#}\n{}", wrapped(pictures::THREADS_LEGEND, "", width));
-    let Some(lead) = outcomes.iter().find(|outcome| !outcome.run.thread_maps.is_empty()) else { return text + "No kernel touched any memory.\n" };
+    let mut text = format!(
+        "\n{STRONG}Threads (down) against elements (across) · simulated{STRONG:#}\n{}",
+        wrapped(pictures::THREADS_LEGEND, "", width)
+    );
+    let Some(lead) = outcomes.iter().find(|outcome| !outcome.run.thread_maps.is_empty()) else {
+        return text + "No kernel touched any memory.\n";
+    };
     for map in pictures::ranked(&lead.run.thread_maps).into_iter().take(MAPS_SHOWN) {
         let column = |outcome: &Outcome| {
-            let Some(map) = pictures::counterpart(map, &outcome.run.thread_maps) else { return hung("no kernel touched it", "", MUTED, room) };
+            let Some(map) = pictures::counterpart(map, &outcome.run.thread_maps) else {
+                return hung("no kernel touched it", "", MUTED, room);
+            };
             let fitted = Fitted::new(map, MAP_ROWS, room - 8);
-            let mut lines = hung(&format!("{}: {}", outcome.label, fitted.title()), "", STRONG, room);
-            lines.extend(hung(&format!("elements {}", pictures::span(&fitted.elements(0..fitted.columns))), "        ", MUTED, room));
-            let letters = |row| (0..fitted.columns).map(|column| pictures::touch_letter(fitted.touch(row, column))).collect::<String>();
-            lines.extend((0..fitted.rows).map(|row| (format!("{:>7} {}", fitted.threads(row..row + 1).start, letters(row)), PLAIN)));
+            let mut lines =
+                hung(&format!("{}: {}", outcome.label, fitted.title()), "", STRONG, room);
+            lines.extend(hung(
+                &format!("elements {}", pictures::span(&fitted.elements(0..fitted.columns))),
+                "        ",
+                MUTED,
+                room,
+            ));
+            let letters = |row| {
+                (0..fitted.columns)
+                    .map(|column| pictures::touch_letter(fitted.touch(row, column)))
+                    .collect::<String>()
+            };
+            lines.extend((0..fitted.rows).map(|row| {
+                (format!("{:>7} {}", fitted.threads(row..row + 1).start, letters(row)), PLAIN)
+            }));
             lines
         };
-        text += &format!("\n{}", side_by_side(&outcomes.iter().map(column).collect::<Vec<_>>(), room));
+        text +=
+            &format!("\n{}", side_by_side(&outcomes.iter().map(column).collect::<Vec<_>>(), room));
     }
     text
 }

@@ -57,7 +57,8 @@ impl Limits {
     /// By the numbers of `cudaDeviceAttr`.
     pub fn attribute(&self, attribute: i32) -> Option<i32> {
         let Self { block_threads, block, grid, shared_bytes } = *self;
-        let all = [block_threads, block.x, block.y, block.z, grid.x, grid.y, grid.z, shared_bytes as u32];
+        let all =
+            [block_threads, block.x, block.y, block.z, grid.x, grid.y, grid.z, shared_bytes as u32];
         all.get(usize::try_from(attribute).ok()?.checked_sub(1)?).map(|&limit| limit as i32)
     }
 

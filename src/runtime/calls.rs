@@ -60,14 +60,20 @@ impl Calls {
     }
 
     /// `identity` stands for the name, which is worked out only once.
-    pub fn place_named(&mut self, identity: usize, at: RawSite, name: impl FnOnce() -> Arc<str>) -> Place {
+    pub fn place_named(
+        &mut self,
+        identity: usize,
+        at: RawSite,
+        name: impl FnOnce() -> Arc<str>,
+    ) -> Place {
         let key = (identity, at.file as usize, at.line);
         if let Some(&place) = self.known_places.get(&key) {
             return place;
         }
         let (name, site) = (name(), self.resolve(at));
         let here = |call: &&CallText| {
-            call.site.header == site.header && (call.site.line..=call.last_line).contains(&site.line)
+            call.site.header == site.header
+                && (call.site.line..=call.last_line).contains(&site.line)
         };
         let named = |call: &&CallText| *call.function == *name;
         let direct = self.texts.iter().filter(here).find(named);
@@ -160,7 +166,9 @@ fn shape(op: &Op) -> u64 {
     match op {
         Op::Allocate { bytes, buffer, .. } => (bytes, buffer).hash(state),
         Op::Free { pointer } => whole(*pointer).hash(state),
-        Op::Copy(copy) => (whole(copy.to), whole(copy.from), copy.bytes, copy.direction).hash(state),
+        Op::Copy(copy) => {
+            (whole(copy.to), whole(copy.from), copy.bytes, copy.direction).hash(state)
+        }
         Op::Fill { to, value, bytes } => (whole(*to), value, bytes).hash(state),
         Op::Launch(launch) => {
             (launch.grid, launch.block, launch.shared_bytes).hash(state);

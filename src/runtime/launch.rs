@@ -30,7 +30,10 @@ impl Kernels {
         let fits = compiled.target.image_for(compute).runs_on(compute);
         let load = |name: &KernelName| {
             let kernel = device.kernel(&name.signature);
-            (name.clone(), kernel.and_then(|it| fits.then_some(it).ok_or(ErrorCode::NO_KERNEL_IMAGE)))
+            (
+                name.clone(),
+                kernel.and_then(|it| fits.then_some(it).ok_or(ErrorCode::NO_KERNEL_IMAGE)),
+            )
         };
         Self { all: compiled.kernels.iter().map(load).collect(), seen: FxHashMap::default() }
     }
@@ -40,14 +43,16 @@ impl Kernels {
             return Some(index);
         }
         let offset = (address - crate::device::library_base(address)?) as u64;
-        let is_it = |(name, _): &(KernelName, _)| offset == name.mark_offset || offset == name.stub_offset;
+        let is_it =
+            |(name, _): &(KernelName, _)| offset == name.mark_offset || offset == name.stub_offset;
         let index = self.all.iter().position(is_it)?;
         self.seen.insert(address, index);
         Some(index)
     }
 
     fn get(&mut self, address: usize) -> DeviceResult<Kernel> {
-        self.index(address).map_or(Err(ErrorCode::INVALID_DEVICE_FUNCTION), |index| self.all[index].1)
+        self.index(address)
+            .map_or(Err(ErrorCode::INVALID_DEVICE_FUNCTION), |index| self.all[index].1)
     }
 
     fn name(&mut self, address: usize) -> Arc<str> {
@@ -73,26 +78,57 @@ impl Runtime {
         }
     }
 
-    fn launch(&mut self, mark: usize, at: Configuration, values: &[*mut c_void], parameters: &[Parameter]) -> ErrorCode {
+    fn launch(
+        &mut self,
+        mark: usize,
+        at: Configuration,
+        values: &[*mut c_void],
+        parameters: &[Parameter],
+    ) -> ErrorCode {
         let Configuration { grid, block, shared_bytes, cooperative, .. } = at;
-        let arguments: Vec<_> =
-            parameters.iter().zip(values).map(|(parameter, &value)| self.argument(parameter, value)).collect();
+        let arguments: Vec<_> = parameters
+            .iter()
+            .zip(values)
+            .map(|(parameter, &value)| self.argument(parameter, value))
+            .collect();
         let sizes: Vec<_> = parameters.iter().map(|parameter| parameter.bytes).collect();
         let (kernel, stream) = (self.kernels.get(mark), self.handles.stream_number(at.stream));
-        let mut op = Op::Launch(Launch { grid, block, shared_bytes, stream, arguments, kernel_max_threads: None });
+        let mut op = Op::Launch(Launch {
+            grid,
+            block,
+            shared_bytes,
+            stream,
+            arguments,
+            kernel_max_threads: None,
+        });
         let place = self.calls.place_named(mark, at.site, || self.kernels.name(mark));
         let begun = self.begin_at(place, &op);
         let Op::Launch(launch) = &mut op else { unreachable!("made above") };
 
-        let card_refuses = self.conditions.card.is_some_and(|card| card.limits().breach(grid, block, shared_bytes).is_some());
+        let card_refuses = self
+            .conditions
+            .card
+            .is_some_and(|card| card.limits().breach(grid, block, shared_bytes).is_some());
         // What the device itself would refuse is left to the device.
-        let from_card = card_refuses && self.device.info().limits.breach(grid, block, shared_bytes).is_none();
+        let from_card =
+            card_refuses && self.device.info().limits.breach(grid, block, shared_bytes).is_none();
         let result = kernel.and_then(|kernel| match self.handles.stream(at.stream)? {
             _ if from_card => Err(ErrorCode::INVALID_VALUE),
             _ if self.conditions.skip_kernels => Ok(()),
             stream => self.timed(&begun, stream, |runtime, site| {
                 let (sizes, arguments) = (&sizes[..], &launch.arguments[..]);
-                let request = LaunchRequest { kernel, site, grid, block, shared_bytes, stream, cooperative, values, sizes, arguments };
+                let request = LaunchRequest {
+                    kernel,
+                    site,
+                    grid,
+                    block,
+                    shared_bytes,
+                    stream,
+                    cooperative,
+                    values,
+                    sizes,
+                    arguments,
+                };
                 runtime.device.launch(&request)
             }),
         });
@@ -100,7 +136,8 @@ impl Runtime {
             let host_ns = self.now_ns() - begun.start_ns;
             self.queue.launched(begun.index, host_ns, self.device.queue_was_full());
         } else if let Ok(kernel) = kernel {
-            launch.kernel_max_threads = self.device.kernel_attribute(kernel, 0).ok().map(|most| most as u32);
+            launch.kernel_max_threads =
+                self.device.kernel_attribute(kernel, 0).ok().map(|most| most as u32);
         }
         self.end_as(begun, &op, result.err().unwrap_or_default(), from_card)
     }
@@ -116,16 +153,27 @@ extern "C" fn wb_configure(configuration: &Configuration) {
 /// # Safety
 /// `values` and `parameters` each hold `count` entries.
 #[unsafe(no_mangle)]
-unsafe extern "C" fn wb_launch(mark: usize, values: *const *mut c_void, parameters: *const Parameter, count: u32) {
+unsafe extern "C" fn wb_launch(
+    mark: usize,
+    values: *const *mut c_void,
+    parameters: *const Parameter,
+    count: u32,
+) {
     use std::slice::from_raw_parts;
     // SAFETY: as the caller promises.
-    let (values, parameters) = unsafe { (from_raw_parts(values, count as usize), from_raw_parts(parameters, count as usize)) };
+    let (values, parameters) = unsafe {
+        (from_raw_parts(values, count as usize), from_raw_parts(parameters, count as usize))
+    };
     let runtime = &mut *runtime();
     match CONFIGURATIONS.with_borrow_mut(Vec::pop) {
-        Some(configuration) => runtime.latest_launch = runtime.launch(mark, configuration, values, parameters),
+        Some(configuration) => {
+            runtime.latest_launch = runtime.launch(mark, configuration, values, parameters)
+        }
         None => {
             let name = runtime.kernels.name(mark);
-            let reason = format!("the kernel {name} was called like a function. Launch it with {name}<<<blocks, threads>>>(…)");
+            let reason = format!(
+                "the kernel {name} was called like a function. Launch it with {name}<<<blocks, threads>>>(…)"
+            );
             crate::trace::give_up(runtime.trace, reason)
         }
     }
@@ -136,14 +184,22 @@ unsafe extern "C" fn wb_launch(mark: usize, values: *const *mut c_void, paramete
 extern "C" fn wb_launch_code(caller: Caller) -> ErrorCode {
     let runtime = &mut *runtime();
     let is_used = runtime.calls.uses_code(caller);
-    if let Some(failed) = runtime.last_failed.filter(|_| is_used && runtime.latest_launch.is_failure()) {
+    if let Some(failed) =
+        runtime.last_failed.filter(|_| is_used && runtime.latest_launch.is_failure())
+    {
         runtime.trace.board().tallies[failed].checked.set(1);
     }
     runtime.latest_launch
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn wb_kernel_attribute(caller: Caller, stub: usize, attribute: i32, value: &mut i32, set: bool) -> ErrorCode {
+extern "C" fn wb_kernel_attribute(
+    caller: Caller,
+    stub: usize,
+    attribute: i32,
+    value: &mut i32,
+    set: bool,
+) -> ErrorCode {
     runtime().call(caller, Op::Other, |runtime| {
         let kernel = runtime.kernels.get(stub)?;
         match set {
@@ -154,7 +210,13 @@ extern "C" fn wb_kernel_attribute(caller: Caller, stub: usize, attribute: i32, v
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn wb_occupancy(caller: Caller, stub: usize, threads: i32, shared_bytes: u64, blocks: &mut i32) -> ErrorCode {
+extern "C" fn wb_occupancy(
+    caller: Caller,
+    stub: usize,
+    threads: i32,
+    shared_bytes: u64,
+    blocks: &mut i32,
+) -> ErrorCode {
     runtime().call(caller, Op::Other, |runtime| {
         *blocks = runtime.device.occupancy(runtime.kernels.get(stub)?, threads, shared_bytes)?;
         Ok(())

@@ -39,13 +39,16 @@ impl Buffers {
     fn holding(&self, address: Address) -> Option<(u64, Range)> {
         let (start, range) = self.ranges.range(..=address).next_back()?;
         // The end of a buffer is a valid pointer too, as in `sum(first, first + n)`.
-        let reach = range.bytes + u64::from(matches!(range.state, State::Live(kind) if kind.is_device_only()));
+        let reach = range.bytes
+            + u64::from(matches!(range.state, State::Live(kind) if kind.is_device_only()));
         (address - start < reach).then_some((address - start, *range))
     }
 
     pub fn classify(&self, address: Address) -> Pointer {
         match self.holding(address) {
-            Some((offset, Range { id, state: State::Live(_), .. })) => Pointer::Buffer { id, offset },
+            Some((offset, Range { id, state: State::Live(_), .. })) => {
+                Pointer::Buffer { id, offset }
+            }
             Some((_, Range { id, state: State::Freed, .. })) => Pointer::Freed { id },
             Some((_, Range { id, state: State::Shadow(_), .. })) => Pointer::Shadow { id },
             None => Pointer::outside_buffers(address),
@@ -140,15 +143,24 @@ impl Runtime {
         let (bytes, asynchronous) = (raw.bytes.saturating_mul(raw.rows), raw.asynchronous);
         let number = self.handles.stream_number(raw.stream);
         let op = Op::Copy(Transfer { to, from, bytes, direction, asynchronous, stream: number });
-        let stream = refusal.and(self.handles.stream(raw.stream)).and_then(|stream| match direction {
-            Invalid => Err(ErrorCode::INVALID_DIRECTION),
-            _ if raw.bytes > raw.to_pitch.min(raw.from_pitch) => Err(ErrorCode::INVALID_PITCH),
-            _ => Ok(stream),
-        });
+        let stream =
+            refusal.and(self.handles.stream(raw.stream)).and_then(|stream| match direction {
+                Invalid => Err(ErrorCode::INVALID_DIRECTION),
+                _ if raw.bytes > raw.to_pitch.min(raw.from_pitch) => Err(ErrorCode::INVALID_PITCH),
+                _ => Ok(stream),
+            });
         let RawCopy { to_pitch, from_pitch, rows, .. } = *raw;
         let on = stream.ok().filter(|_| asynchronous);
-        let request =
-            CopyRequest { to: raw.to, from: raw.from, bytes: raw.bytes, rows, to_pitch, from_pitch, direction, stream: on };
+        let request = CopyRequest {
+            to: raw.to,
+            from: raw.from,
+            bytes: raw.bytes,
+            rows,
+            to_pitch,
+            from_pitch,
+            direction,
+            stream: on,
+        };
         let code = self.timed_call(caller, op, stream, |runtime, site| match bytes {
             0 => Ok(()),
             _ => runtime.device.copy(&request, site),
@@ -160,7 +172,9 @@ impl Runtime {
         // https://docs.nvidia.com/cuda/cuda-runtime-api/api-sync-behavior.html
         let ends = [raw.to, raw.from].map(|end| self.buffers.memory_at(end));
         let on_device = ends.iter().all(|end| end.is_some_and(Memory::is_device_only));
-        if code.is_sticky() || (!code.is_failure() && if asynchronous { ends[0].is_none() } else { !on_device }) {
+        if code.is_sticky()
+            || (!code.is_failure() && if asynchronous { ends[0].is_none() } else { !on_device })
+        {
             self.waited_for_all();
         }
         code
@@ -178,10 +192,16 @@ impl Runtime {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn wb_allocate(caller: Caller, raw: RawMemory, out: Option<&mut Address>, bytes: u64) -> ErrorCode {
+extern "C" fn wb_allocate(
+    caller: Caller,
+    raw: RawMemory,
+    out: Option<&mut Address>,
+    bytes: u64,
+) -> ErrorCode {
     let (runtime, memory) = (&mut *runtime(), Memory::from(raw));
     let place = runtime.calls.place(caller);
-    let stored_in = runtime.buffers.classify(out.as_deref().map_or(0, |out| &raw const *out as u64));
+    let stored_in =
+        runtime.buffers.classify(out.as_deref().map_or(0, |out| &raw const *out as u64));
     let start_ns = runtime.now_ns();
     let (name, site) = (runtime.calls.target(place), runtime.calls.site(place));
     let result = match (&out, bytes) {
@@ -212,11 +232,17 @@ extern "C" fn wb_free(caller: Caller, memory: RawMemory, address: Address) -> Er
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn wb_register_host(caller: Caller, address: Address, bytes: u64, pin: bool) -> ErrorCode {
+extern "C" fn wb_register_host(
+    caller: Caller,
+    address: Address,
+    bytes: u64,
+    pin: bool,
+) -> ErrorCode {
     runtime().call(caller, Op::Other, |runtime| {
         runtime.device.register_host(address, pin.then_some(bytes))?;
         let place = runtime.calls.place(caller);
-        let pinned = buffer(runtime.calls.target(place), runtime.calls.site(place), Memory::Pinned, bytes);
+        let pinned =
+            buffer(runtime.calls.target(place), runtime.calls.site(place), Memory::Pinned, bytes);
         match pin {
             true => drop(runtime.buffers.add(runtime.trace, address, pinned)),
             false => runtime.buffers.release(address),
@@ -226,7 +252,13 @@ extern "C" fn wb_register_host(caller: Caller, address: Address, bytes: u64, pin
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn wb_prefetch(caller: Caller, at: Address, bytes: u64, to_host: bool, stream: u64) -> ErrorCode {
+extern "C" fn wb_prefetch(
+    caller: Caller,
+    at: Address,
+    bytes: u64,
+    to_host: bool,
+    stream: u64,
+) -> ErrorCode {
     runtime().call(caller, Op::Other, |runtime| {
         runtime.device.prefetch(at, bytes, to_host, runtime.handles.stream(stream)?)
     })
@@ -238,7 +270,12 @@ extern "C" fn wb_copy(caller: Caller, copy: &RawCopy) -> ErrorCode {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn wb_copy_symbol(caller: Caller, copy: &RawCopy, to_symbol: bool, offset: u64) -> ErrorCode {
+extern "C" fn wb_copy_symbol(
+    caller: Caller,
+    copy: &RawCopy,
+    to_symbol: bool,
+    offset: u64,
+) -> ErrorCode {
     let (runtime, mut copy) = (&mut *runtime(), *copy);
     let (wanted, kind) = (offset.saturating_add(copy.bytes), copy.kind);
     let (end, own_kind) = if to_symbol { (&mut copy.to, 1) } else { (&mut copy.from, 2) };
@@ -254,7 +291,12 @@ extern "C" fn wb_copy_symbol(caller: Caller, copy: &RawCopy, to_symbol: bool, of
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn wb_symbol(caller: Caller, symbol: Address, address: Option<&mut Address>, bytes: Option<&mut u64>) -> ErrorCode {
+extern "C" fn wb_symbol(
+    caller: Caller,
+    symbol: Address,
+    address: Option<&mut Address>,
+    bytes: Option<&mut u64>,
+) -> ErrorCode {
     runtime().call(caller, Op::Other, |runtime| {
         let found = runtime.buffers.symbol(symbol)?;
         address.into_iter().for_each(|out| *out = found.0);
@@ -264,7 +306,14 @@ extern "C" fn wb_symbol(caller: Caller, symbol: Address, address: Option<&mut Ad
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn wb_fill(caller: Caller, address: Address, value: i32, bytes: u64, asynchronous: bool, stream: u64) -> ErrorCode {
+extern "C" fn wb_fill(
+    caller: Caller,
+    address: Address,
+    value: i32,
+    bytes: u64,
+    asynchronous: bool,
+    stream: u64,
+) -> ErrorCode {
     let runtime = &mut *runtime();
     let (to, place) = (runtime.buffers.classify(address), runtime.calls.place(caller));
     runtime.call(caller, Op::Fill { to, value, bytes }, |runtime| {
@@ -279,7 +328,13 @@ extern "C" fn wb_fill(caller: Caller, address: Address, value: i32, bytes: u64, 
 
 /// Announces a device variable, and gives its device address.
 #[unsafe(no_mangle)]
-extern "C" fn wb_variable(site: RawSite, name: *const c_char, host_copy: Address, bytes: u64, managed: bool) -> Address {
+extern "C" fn wb_variable(
+    site: RawSite,
+    name: *const c_char,
+    host_copy: Address,
+    bytes: u64,
+    managed: bool,
+) -> Address {
     let (runtime, name) = (&mut *runtime(), text(name));
     // The device compiler drops a variable that no kernel uses. It still needs a home.
     let site = runtime.calls.resolve(site);

@@ -47,7 +47,8 @@ impl Queue {
         }
         let going_on = self.streak.filter(|streak| ahead.abs_diff(streak.last) <= CLOSE_TOGETHER);
         let so_far = going_on.unwrap_or(Streak { first: ahead, last: ahead, count: 0, ns: 0 });
-        let streak = Streak { last: ahead, count: so_far.count + 1, ns: so_far.ns + host_ns, ..so_far };
+        let streak =
+            Streak { last: ahead, count: so_far.count + 1, ns: so_far.ns + host_ns, ..so_far };
         self.streak = Some(streak);
         if streak.count == SLOW_LAUNCHES || was_full.is_some() {
             note(&self.board.stall, streak.first, call);

@@ -65,7 +65,8 @@ unsafe extern "C" fn wb_check(
     };
     let (runtime, wrong) = (&mut *runtime(), check.wrong);
     (check.name, check.site) = (text(name), runtime.calls.resolve(site));
-    if runtime.results.checks < MAX_CHECKS || (wrong > 0 && runtime.results.checks < 2 * MAX_CHECKS) {
+    if runtime.results.checks < MAX_CHECKS || (wrong > 0 && runtime.results.checks < 2 * MAX_CHECKS)
+    {
         runtime.results.checks += 1;
         runtime.trace.log(&Entry::Check(check));
     }
@@ -73,8 +74,17 @@ unsafe extern "C" fn wb_check(
 }
 
 /// `value(array, index)` reads array 0, the result; 1, the reference; or 2, the values before.
-fn compare(n: usize, tolerance: f64, has_before: bool, value: impl Fn(usize, usize) -> f64) -> Check {
-    let sample = |index| Sample { index: index as u64, got: Number(value(0, index)), want: Number(value(1, index)) };
+fn compare(
+    n: usize,
+    tolerance: f64,
+    has_before: bool,
+    value: impl Fn(usize, usize) -> f64,
+) -> Check {
+    let sample = |index| Sample {
+        index: index as u64,
+        got: Number(value(0, index)),
+        want: Number(value(1, index)),
+    };
     let mut check = Check { total: n as u64, tolerance: Number(tolerance), ..Check::default() };
     let (cells, mut digest) = (n.min(MAP_CELLS), 0u64);
     for cell in 0..cells {
@@ -99,7 +109,8 @@ fn compare(n: usize, tolerance: f64, has_before: bool, value: impl Fn(usize, usi
         check.wrong += counts.iter().sum::<u64>();
         check.nan += counts[Verdict::Nan as usize];
         check.untouched += counts[Verdict::Untouched as usize];
-        let commonest = Verdict::ALL.into_iter().rev().max_by_key(|verdict| counts[*verdict as usize]);
+        let commonest =
+            Verdict::ALL.into_iter().rev().max_by_key(|verdict| counts[*verdict as usize]);
         check.map.extend(commonest.map(Verdict::letter));
     }
     let samples = n.min(SAMPLES);

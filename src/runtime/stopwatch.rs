@@ -31,7 +31,8 @@ pub struct Stopwatch {
 
 impl Stopwatch {
     pub fn new(device: &mut dyn Device, is_on: bool) -> Self {
-        let mut stopwatch = Self { is_on, spare: Vec::new(), pending: VecDeque::new(), may_be_done: false };
+        let mut stopwatch =
+            Self { is_on, spare: Vec::new(), pending: VecDeque::new(), may_be_done: false };
         // The first event is slow to record, and must not be the program's.
         if let Some(events) = is_on.then(|| stopwatch.pair(device)).flatten() {
             let _ = events.map(|event| device.record_event(event, Stream::default()));
@@ -44,13 +45,20 @@ impl Stopwatch {
         self.may_be_done = true;
     }
 
-    pub fn start(&mut self, device: &mut dyn Device, board: &Board, call: usize, on: Stream) -> Option<Lap> {
+    pub fn start(
+        &mut self,
+        device: &mut dyn Device,
+        board: &Board,
+        call: usize,
+        on: Stream,
+    ) -> Option<Lap> {
         let count = board.tallies[call].count.get();
         if !self.is_on || (count >= FIRST_OCCURRENCES && !count.is_multiple_of(THEN_EVERY)) {
             return None;
         }
         let room = if count == 0 { MAX_PENDING_FOR_NEW_CALLS } else { MAX_PENDING };
-        let asks = self.may_be_done || count.is_multiple_of(ASK_EVERY) || count >= FIRST_OCCURRENCES;
+        let asks =
+            self.may_be_done || count.is_multiple_of(ASK_EVERY) || count >= FIRST_OCCURRENCES;
         if self.pending.len() >= room && asks {
             self.collect(device, board);
         }
@@ -71,7 +79,8 @@ impl Stopwatch {
     /// Takes the times of the pairs that are done.
     pub fn collect(&mut self, device: &mut dyn Device, board: &Board) {
         self.may_be_done = false;
-        let is_done = |device: &mut dyn Device, lap: &Lap| device.query(Scope::Event(lap.events[1])).is_ok();
+        let is_done =
+            |device: &mut dyn Device, lap: &Lap| device.query(Scope::Event(lap.events[1])).is_ok();
         while let Some(lap) = self.pending.pop_front_if(|lap| is_done(device, lap)) {
             if let Ok(ms) = device.elapsed_ms(lap.events[0], lap.events[1]) {
                 board.tallies[lap.call].timed.add(1);
@@ -82,6 +91,8 @@ impl Stopwatch {
     }
 
     fn pair(&mut self, device: &mut dyn Device) -> Option<[Event; 2]> {
-        self.spare.pop().or_else(|| Some([device.create_event(0).ok()?, device.create_event(0).ok()?]))
+        self.spare
+            .pop()
+            .or_else(|| Some([device.create_event(0).ok()?, device.create_event(0).ok()?]))
     }
 }

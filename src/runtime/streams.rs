@@ -54,10 +54,15 @@ extern "C" fn wb_wait(caller: Caller, scope: RawScope, handle: u64, only_ask: bo
     runtime().call(caller, if only_ask { Op::Other } else { Op::Wait }, |runtime| {
         let (scope, launches) = match scope {
             RawScope::Device => (Scope::Device, runtime.queue.made()),
-            RawScope::Stream => (Scope::Stream(runtime.handles.stream(handle)?), runtime.queue.made()),
-            RawScope::Event => runtime.handles.event(handle).map(|(it, made)| (Scope::Event(*it), *made))?,
+            RawScope::Stream => {
+                (Scope::Stream(runtime.handles.stream(handle)?), runtime.queue.made())
+            }
+            RawScope::Event => {
+                runtime.handles.event(handle).map(|(it, made)| (Scope::Event(*it), *made))?
+            }
         };
-        let result = if only_ask { runtime.device.query(scope) } else { runtime.device.wait(scope) };
+        let result =
+            if only_ask { runtime.device.query(scope) } else { runtime.device.wait(scope) };
         if result != Err(ErrorCode::NOT_READY) {
             runtime.waited_for(launches);
         }
@@ -66,7 +71,12 @@ extern "C" fn wb_wait(caller: Caller, scope: RawScope, handle: u64, only_ask: bo
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn wb_create_stream(caller: Caller, out: &mut u64, flags: u32, priority: i32) -> ErrorCode {
+extern "C" fn wb_create_stream(
+    caller: Caller,
+    out: &mut u64,
+    flags: u32,
+    priority: i32,
+) -> ErrorCode {
     runtime().call(caller, Op::Other, |Runtime { device, handles, .. }| {
         let stream = device.create_stream(flags & NON_BLOCKING != 0, priority)?;
         handles.streams_made += 1;
@@ -115,7 +125,8 @@ extern "C" fn wb_stream_wait_event(caller: Caller, stream: u64, event: u64) -> E
 #[unsafe(no_mangle)]
 extern "C" fn wb_elapsed(caller: Caller, ms: &mut f32, start: u64, end: u64) -> ErrorCode {
     runtime().call(caller, Op::Other, |runtime| {
-        let (start, (end, launches)) = (runtime.handles.event(start)?.0, *runtime.handles.event(end)?);
+        let (start, (end, launches)) =
+            (runtime.handles.event(start)?.0, *runtime.handles.event(end)?);
         *ms = runtime.device.elapsed_ms(start, end)?;
         runtime.waited_for(launches);
         Ok(())

@@ -6,9 +6,18 @@ use super::Program;
 use super::item::{Shape, outline};
 use super::token::{Token, closing, tokenize};
 
-const QUALIFIERS: [&str; 8] =
-    ["const", "volatile", "struct", "enum", "typename", "__restrict__", "__restrict", "__grid_constant__"];
-const TYPE_WORDS: [&str; 10] = ["bool", "char", "short", "int", "long", "signed", "unsigned", "float", "double", "void"];
+const QUALIFIERS: [&str; 8] = [
+    "const",
+    "volatile",
+    "struct",
+    "enum",
+    "typename",
+    "__restrict__",
+    "__restrict",
+    "__grid_constant__",
+];
+const TYPE_WORDS: [&str; 10] =
+    ["bool", "char", "short", "int", "long", "signed", "unsigned", "float", "double", "void"];
 
 pub struct Function<'p> {
     pub name: &'p str,
@@ -38,14 +47,22 @@ impl Function<'_> {
 pub fn functions(program: &Program) -> Vec<Function<'_>> {
     let mut functions = Vec::new();
     for (file, source) in program.files.iter().enumerate() {
-        let code: Vec<_> = tokenize(&source.text).into_iter().filter(|token| token.directive.is_none()).collect();
+        let code: Vec<_> =
+            tokenize(&source.text).into_iter().filter(|token| token.directive.is_none()).collect();
         for item in outline(&code, &HashSet::new()).items {
-            let Shape::Function { parameters: open @ 1.., body: Some(body) } = item.shape else { continue };
-            let has = |tokens: &[Token], words: &[&str]| tokens.iter().any(|token| words.contains(&token.text));
+            let Shape::Function { parameters: open @ 1.., body: Some(body) } = item.shape else {
+                continue;
+            };
+            let has = |tokens: &[Token], words: &[&str]| {
+                tokens.iter().any(|token| words.contains(&token.text))
+            };
             let parameters = parameter_list(&code, open).map(|parameter| Parameter {
                 name: parameter_name(declarator(parameter)).unwrap_or_default(),
                 is_indirect: has(parameter, &["*", "&", "["]),
-                is_const: has(parameter.split(|token| token.text == "*").next().unwrap_or_default(), &["const"]),
+                is_const: has(
+                    parameter.split(|token| token.text == "*").next().unwrap_or_default(),
+                    &["const"],
+                ),
             });
             functions.push(Function {
                 name: code[open - 1].text,
@@ -61,10 +78,14 @@ pub fn functions(program: &Program) -> Vec<Function<'_>> {
 }
 
 /// What stands between the commas of the brackets at `open`.
-pub fn parameter_list<'t, 'a>(code: &'t [Token<'a>], open: usize) -> impl Iterator<Item = &'t [Token<'a>]> {
+pub fn parameter_list<'t, 'a>(
+    code: &'t [Token<'a>],
+    open: usize,
+) -> impl Iterator<Item = &'t [Token<'a>]> {
     let mut depth = 0;
     code[open + 1..closing(code, open).unwrap_or(open + 1)].split(move |token| {
-        depth += i32::from("([{<".contains(token.text)) - i32::from(depth > 0 && ")]}>".contains(token.text));
+        depth += i32::from("([{<".contains(token.text))
+            - i32::from(depth > 0 && ")]}>".contains(token.text));
         depth == 0 && token.text == ","
     })
 }

@@ -14,7 +14,18 @@ pub const MAX_INCLUDE_DEPTH: usize = 64;
 pub const MAX_FILES: usize = 1000;
 
 /// A program that has none of these does not read its standard input.
-pub const INPUT_WORDS: [&str; 10] = ["scanf", "scanf_s", "cin", "wcin", "stdin", "getchar", "gets", "read", "STDIN_FILENO", "\"/dev/stdin\""];
+pub const INPUT_WORDS: [&str; 10] = [
+    "scanf",
+    "scanf_s",
+    "cin",
+    "wcin",
+    "stdin",
+    "getchar",
+    "gets",
+    "read",
+    "STDIN_FILENO",
+    "\"/dev/stdin\"",
+];
 
 const WORKBENCH_HEADER: &str = include_str!("../../kernels/common/workbench.h");
 
@@ -129,7 +140,9 @@ impl Program {
     /// Whether any of the words stands in the program, outside comments and strings.
     pub fn mentions(&self, words: &[&str]) -> bool {
         let is_in = |text: &str| tokenize(text).iter().any(|token| words.contains(&token.text));
-        self.files.iter().any(|file| words.iter().any(|word| file.text.contains(word)) && is_in(&file.text))
+        self.files
+            .iter()
+            .any(|file| words.iter().any(|word| file.text.contains(word)) && is_in(&file.text))
     }
 
     pub fn file_at(&self, site: &Site) -> Option<&SourceFile> {

@@ -34,7 +34,11 @@ pub enum Entry {
     Buffer(Buffer),
     Setting(String, i64),
     Check(Check),
-    Report { name: String, unit: String, value: Number },
+    Report {
+        name: String,
+        unit: String,
+        value: Number,
+    },
     Finding(Finding),
     ThreadMap(ThreadMap),
     GaveUp(String),

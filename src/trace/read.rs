@@ -83,8 +83,11 @@ impl Trace {
         let unwaited = |(site, launches)| Unwaited { site, launches };
         let blocked_ns = board.blocked_ns.get();
         Queue {
-            stall: read(&board.stall)
-                .map(|(site, after_launches)| Stall { site, after_launches, blocked_ns }),
+            stall: read(&board.stall).map(|(site, after_launches)| Stall {
+                site,
+                after_launches,
+                blocked_ns,
+            }),
             at_exit: read(&board.unwaited).map(unwaited),
             at_last_clock: read(&board.unwaited_at_clock).map(unwaited),
         }

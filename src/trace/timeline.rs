@@ -29,7 +29,13 @@ pub fn timeline(run: &Run, stays: &[Stay]) -> Vec<Span> {
         if let Some(each) = call.timed_ns.checked_div(call.timed) {
             own_start = gpu.last().map_or(start_ns, |last| last.end_ns.max(start_ns)).min(total_ns);
             let end_ns = own_start.saturating_add(each.saturating_mul(repeats)).min(total_ns);
-            gpu.push(Span { lane: Lane::Gpu, activity: work, call: index, start_ns: own_start, end_ns });
+            gpu.push(Span {
+                lane: Lane::Gpu,
+                activity: work,
+                call: index,
+                start_ns: own_start,
+                end_ns,
+            });
         }
         let is_blocked = run.queue.stall.is_some()
             && end_ns.saturating_sub(start_ns) > BLOCKED_LAUNCH_NS.saturating_mul(repeats);
@@ -40,7 +46,13 @@ pub fn timeline(run: &Run, stays: &[Stay]) -> Vec<Span> {
         };
         let parts = [(Activity::Waiting, start_ns, waited_until), (work, waited_until, end_ns)];
         host.extend(parts.into_iter().filter(|(_, start, end)| start < end).map(
-            |(activity, start_ns, end_ns)| Span { lane: Lane::Host, activity, call: index, start_ns, end_ns },
+            |(activity, start_ns, end_ns)| Span {
+                lane: Lane::Host,
+                activity,
+                call: index,
+                start_ns,
+                end_ns,
+            },
         ));
     }
     [coarsen(host), coarsen(gpu)].concat()

@@ -11,9 +11,9 @@ use anyhow::{Context, Result};
 use libloading::os::unix::{Library, RTLD_NOW};
 
 use super::{CONTROL_FD, Job, Message, TRACE_FD, receive, rehearsal, send, signals};
-use crate::device::{Device, unlinked};
 use crate::device::gpu::{Gpu, load_driver};
 use crate::device::sim::Sim;
+use crate::device::{Device, unlinked};
 use crate::runtime;
 use crate::trace::Trace;
 
@@ -51,7 +51,11 @@ fn open_gpu(socket: &UnixStream, ordinal: u32) -> Result<Gpu> {
     Ok(gpu)
 }
 
-fn serve(socket: &'static UnixStream, trace: File, gpu: Option<u32>) -> Result<std::convert::Infallible> {
+fn serve(
+    socket: &'static UnixStream,
+    trace: File,
+    gpu: Option<u32>,
+) -> Result<std::convert::Infallible> {
     let trace: &'static Trace = Box::leak(Box::new(Trace::map(&{ trace })?));
     let gpu = gpu.map(|ordinal| open_gpu(socket, ordinal)).transpose()?;
     send(socket, &Message::Ready)?;
@@ -85,7 +89,9 @@ fn set_environment(job: &Job) {
     let inherited = std::env::vars_os().map(|(name, _)| name);
     // SAFETY: the only other threads are the driver's, which read the environment as they start.
     unsafe {
-        inherited.filter(|name| name.as_encoded_bytes().starts_with(b"WB_")).for_each(|name| std::env::remove_var(name));
+        inherited
+            .filter(|name| name.as_encoded_bytes().starts_with(b"WB_"))
+            .for_each(|name| std::env::remove_var(name));
         for (name, value) in &job.settings {
             std::env::set_var(format!("WB_{name}"), value.to_string());
         }
@@ -93,7 +99,8 @@ fn set_environment(job: &Job) {
 }
 
 fn run_program(library: &std::path::Path, words: &[CString]) -> Result<std::convert::Infallible> {
-    let arguments: Vec<_> = words.iter().map(|word| word.as_ptr()).chain([std::ptr::null()]).collect();
+    let arguments: Vec<_> =
+        words.iter().map(|word| word.as_ptr()).chain([std::ptr::null()]).collect();
     // SAFETY: running the user's program is this process's purpose, and `main` has C's signature.
     unsafe {
         // Rust ignores this signal, and a C program does not.

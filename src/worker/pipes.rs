@@ -31,7 +31,8 @@ pub struct Pipes<'i> {
 impl<'i> Pipes<'i> {
     /// With no `input`, the program reads an empty file.
     pub fn take(child: &mut Child, mut input: Option<&'i mut Input>) -> Self {
-        let is_first = input.as_mut().is_some_and(|input| !std::mem::replace(&mut input.has_prompted, true));
+        let is_first =
+            input.as_mut().is_some_and(|input| !std::mem::replace(&mut input.has_prompted, true));
         let pipes = Self {
             stdin: child.stdin.take().zip(input),
             sent: 0,
@@ -67,8 +68,9 @@ impl<'i> Pipes<'i> {
             Some((_, input)) if self.sent == input.read.len() => (libc::STDIN_FILENO, libc::POLLIN),
             _ => (stdin, libc::POLLOUT),
         };
-        let mut watched = [(control, libc::POLLIN), feed, (stdout, libc::POLLIN), (stderr, libc::POLLIN)]
-            .map(|(fd, events)| libc::pollfd { fd, events, revents: 0 });
+        let mut watched =
+            [(control, libc::POLLIN), feed, (stdout, libc::POLLIN), (stderr, libc::POLLIN)]
+                .map(|(fd, events)| libc::pollfd { fd, events, revents: 0 });
         // SAFETY: the array is as long as we say.
         unsafe { libc::poll(watched.as_mut_ptr(), watched.len() as _, milliseconds) };
         if watched[1].revents != 0 {

@@ -60,17 +60,29 @@ impl Worker {
         // This path holds even when an upgrade has replaced the binary.
         let mut command = Command::new("/proc/self/exe");
         command.arg0("workbench").arg(ARGUMENT).args(gpu.map(|ordinal| ordinal.to_string()));
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .process_group(0);
         // SAFETY: the closure only makes system calls, which is allowed between fork and exec.
         unsafe {
-            command.pre_exec(move || match handed.iter().all(|&(from, to)| libc::dup2(from, to) == to) {
-                true => Ok(()),
-                false => Err(std::io::Error::last_os_error()),
+            command.pre_exec(move || {
+                match handed.iter().all(|&(from, to)| libc::dup2(from, to) == to) {
+                    true => Ok(()),
+                    false => Err(std::io::Error::last_os_error()),
+                }
             })
         };
         let child = command.spawn().context("cannot start a worker process")?;
         ours.set_read_timeout(Some(START_LIMIT))?;
-        Ok(Self { child, control: BufReader::new(ours), trace, stage: Ok(Stage::Started), info: sim::info() })
+        Ok(Self {
+            child,
+            control: BufReader::new(ours),
+            trace,
+            stage: Ok(Stage::Started),
+            info: sim::info(),
+        })
     }
 
     /// Waits for the stage. The error is one line on why the device cannot be used.
@@ -92,7 +104,12 @@ impl Worker {
 
     /// Runs the one job of this worker's life. `go_on` hears the number of calls made so far, and
     /// cancels the run, giving `None`, by answering false.
-    pub fn run(&mut self, job: &Job, input: Option<&mut Input>, go_on: &dyn Fn(u64) -> bool) -> Result<Option<Finished>> {
+    pub fn run(
+        &mut self,
+        job: &Job,
+        input: Option<&mut Input>,
+        go_on: &dyn Fn(u64) -> bool,
+    ) -> Result<Option<Finished>> {
         let device = self.reach(Stage::Ready).map_err(|why| anyhow!(why))?.clone();
         send(self.control.get_ref(), job).context("the worker has gone")?;
         let mut pipes = Pipes::take(&mut self.child, input);
@@ -102,23 +119,41 @@ impl Worker {
             self.kill();
         }
         pipes.drain();
-        let [stdout, stderr] = pipes.output.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        let [stdout, stderr] =
+            pipes.output.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         let (source, card) = (job.conditions.source, job.conditions.card);
-        let mut run = Run { source, card, device, stdout, stderr, warnings: job.compiled.warnings(), ..Run::default() };
+        let mut run = Run {
+            source,
+            card,
+            device,
+            stdout,
+            stderr,
+            warnings: job.compiled.warnings(),
+            ..Run::default()
+        };
         let after = self.trace.read_into(&mut run);
         let site = || signals::site_of(&after.frames, &job.compiled.host.path, &job.program);
         run.ending = match (after.gave_up.clone(), cause) {
             (Some(reason), _) | (_, Cause::Limit(reason)) => Ending::Stopped { reason },
             (_, Cause::Exited(status)) => Ending::Exited { status },
-            (_, Cause::Signal(TIME_IS_UP)) => Ending::TimedOut { seconds: job.seconds, site: site() },
-            (_, Cause::Signal(signal)) => {
-                Ending::Crashed { signal, site: site(), address: (signal == libc::SIGSEGV).then_some(after.fault) }
+            (_, Cause::Signal(TIME_IS_UP)) => {
+                Ending::TimedOut { seconds: job.seconds, site: site() }
             }
+            (_, Cause::Signal(signal)) => Ending::Crashed {
+                signal,
+                site: site(),
+                address: (signal == libc::SIGSEGV).then_some(after.fault),
+            },
         };
         Ok(Some(Finished { run, gave_up: after.gave_up.is_some() }))
     }
 
-    fn watch(&mut self, pipes: &mut Pipes, deadline: Instant, go_on: &dyn Fn(u64) -> bool) -> Result<Option<Cause>> {
+    fn watch(
+        &mut self,
+        pipes: &mut Pipes,
+        deadline: Instant,
+        go_on: &dyn Fn(u64) -> bool,
+    ) -> Result<Option<Cause>> {
         let (mut control, mut next_tick) = (self.control.get_ref().as_raw_fd(), Instant::now());
         let memory_limit = memory_limit();
         loop {
@@ -132,7 +167,9 @@ impl Worker {
             }
             if pipes.is_overfull() {
                 let most = units::bytes(MAX_OUTPUT_BYTES as u64);
-                return Ok(Some(Cause::Limit(format!("it printed more than {most}. Write large results to a file"))));
+                return Ok(Some(Cause::Limit(format!(
+                    "it printed more than {most}. Write large results to a file"
+                ))));
             }
             let now = Instant::now();
             if now < next_tick && control >= 0 {
@@ -140,15 +177,23 @@ impl Worker {
             }
             next_tick = now + TICK;
             if let Some(status) = self.child.try_wait()? {
-                if let (true, Some(Message::Failed(why))) = (control >= 0 && pipes.wait(control, 0), self.last_word()) {
+                if let (true, Some(Message::Failed(why))) =
+                    (control >= 0 && pipes.wait(control, 0), self.last_word())
+                {
                     bail!(why);
                 }
-                return Ok(Some(status.signal().map_or(Cause::Exited(status.code().unwrap_or(0)), Cause::Signal)));
+                return Ok(Some(
+                    status
+                        .signal()
+                        .map_or(Cause::Exited(status.code().unwrap_or(0)), Cause::Signal),
+                ));
             } else if !go_on(self.trace.board().calls_made.get()) {
                 return Ok(None);
             } else if self.resident_bytes() > memory_limit {
                 let most = units::bytes(memory_limit);
-                return Ok(Some(Cause::Limit(format!("it took more than {most} of memory. Use less, or raise WORKBENCH_MEMORY_MIB"))));
+                return Ok(Some(Cause::Limit(format!(
+                    "it took more than {most} of memory. Use less, or raise WORKBENCH_MEMORY_MIB"
+                ))));
             } else if now > deadline + GRACE {
                 return Ok(Some(Cause::Signal(TIME_IS_UP)));
             } else if now > deadline {
@@ -167,8 +212,10 @@ impl Worker {
     }
 
     fn resident_bytes(&self) -> u64 {
-        let sizes = std::fs::read_to_string(format!("/proc/{}/statm", self.child.id())).unwrap_or_default();
-        sizes.split(' ').nth(1).and_then(|pages| pages.parse::<u64>().ok()).unwrap_or(0) * system(libc::_SC_PAGESIZE)
+        let sizes =
+            std::fs::read_to_string(format!("/proc/{}/statm", self.child.id())).unwrap_or_default();
+        sizes.split(' ').nth(1).and_then(|pages| pages.parse::<u64>().ok()).unwrap_or(0)
+            * system(libc::_SC_PAGESIZE)
     }
 
     /// Whether a finished worker may linger without taking anything from the next run.
@@ -199,6 +246,10 @@ fn system(name: i32) -> u64 {
 
 /// Half of the machine's memory, unless the user says otherwise.
 fn memory_limit() -> u64 {
-    let chosen = std::env::var("WORKBENCH_MEMORY_MIB").ok().and_then(|text| text.parse::<u64>().ok());
-    chosen.map_or_else(|| system(libc::_SC_PHYS_PAGES) * system(libc::_SC_PAGESIZE) / 2, |mib| mib.saturating_mul(1 << 20))
+    let chosen =
+        std::env::var("WORKBENCH_MEMORY_MIB").ok().and_then(|text| text.parse::<u64>().ok());
+    chosen.map_or_else(
+        || system(libc::_SC_PHYS_PAGES) * system(libc::_SC_PAGESIZE) / 2,
+        |mib| mib.saturating_mul(1 << 20),
+    )
 }

@@ -72,8 +72,10 @@ pub fn begin() -> io::Result<()> {
 
 extern "C" fn on_open(_: i32, _: &libc::siginfo_t, context: &mut libc::ucontext_t) {
     #[cfg(target_arch = "x86_64")]
-    let (registers, [folder, path, flags, result]) =
-        (&mut context.uc_mcontext.gregs, [libc::REG_RDI, libc::REG_RSI, libc::REG_RDX, libc::REG_RAX]);
+    let (registers, [folder, path, flags, result]) = (
+        &mut context.uc_mcontext.gregs,
+        [libc::REG_RDI, libc::REG_RSI, libc::REG_RDX, libc::REG_RAX],
+    );
     #[cfg(target_arch = "aarch64")]
     let (registers, [folder, path, flags, result]) = (&mut context.uc_mcontext.regs, [0, 1, 2, 0]);
     // SAFETY: it is the path that the program passed to `openat`.
@@ -116,5 +118,9 @@ fn really_open(folder: i32, path: &CStr, flags: i32) -> io::Result<File> {
 
 fn owned(descriptor: c_long) -> io::Result<File> {
     // SAFETY: it was just opened, and has no other owner.
-    if descriptor < 0 { Err(io::Error::last_os_error()) } else { Ok(unsafe { File::from_raw_fd(descriptor as i32) }) }
+    if descriptor < 0 {
+        Err(io::Error::last_os_error())
+    } else {
+        Ok(unsafe { File::from_raw_fd(descriptor as i32) })
+    }
 }

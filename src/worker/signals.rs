@@ -39,7 +39,8 @@ pub fn install(trace: &'static Trace, job: &Job) {
     // The first backtrace loads the unwinder, which a handler must not have to do.
     frames(0);
     let memory = vec![0u8; STACK_BYTES].leak();
-    let stack = libc::stack_t { ss_sp: memory.as_mut_ptr().cast(), ss_flags: 0, ss_size: STACK_BYTES };
+    let stack =
+        libc::stack_t { ss_sp: memory.as_mut_ptr().cast(), ss_flags: 0, ss_size: STACK_BYTES };
     // SAFETY: the stack lives as long as the process.
     unsafe { libc::sigaltstack(&stack, std::ptr::null_mut()) };
     CAUGHT.into_iter().for_each(|signal| catch(signal, on_signal));
@@ -64,10 +65,12 @@ fn frames(interrupted: usize) -> Vec<u64> {
         // SAFETY: `Dl_info` is plain pointers, and a successful `dladdr` names the library in a C string.
         let (name, base) = unsafe {
             let mut about: libc::Dl_info = std::mem::zeroed();
-            (libc::dladdr(address, &mut about) != 0).then(|| (CStr::from_ptr(about.dli_fname), about.dli_fbase))?
+            (libc::dladdr(address, &mut about) != 0)
+                .then(|| (CStr::from_ptr(about.dli_fname), about.dli_fbase))?
         };
         let inside_call = address as usize - usize::from(address as usize != interrupted);
-        (name.to_bytes() == WATCHED.get()?.library.as_os_str().as_bytes()).then(|| (inside_call - base as usize) as u64)
+        (name.to_bytes() == WATCHED.get()?.library.as_os_str().as_bytes())
+            .then(|| (inside_call - base as usize) as u64)
     };
     addresses[..count as usize].iter().filter_map(offset).collect()
 }

@@ -175,8 +175,8 @@ template <class F> __WB_API(cudaLaunchCooperativeKernel, F *kernel, dim3 grid, d
 
 // nvcc gives host code these as well.
 #define __WB_MIN_MAX(R, A, B)                                        \
-  inline R min(A a, B b) { return R(b) < R(a) || a != a ? b : a; }   \
-  inline R max(A a, B b) { return R(b) > R(a) || a != a ? b : a; }
+  inline R min(A a, B b) { return (R)b < (R)a || a != a ? b : a; }   \
+  inline R max(A a, B b) { return (R)b > (R)a || a != a ? b : a; }
 #define __WB_MIXED(A, B) __WB_MIN_MAX(A, A, A) __WB_MIN_MAX(B, B, B) __WB_MIN_MAX(B, A, B) __WB_MIN_MAX(B, B, A)
 __WB_MIXED(int, unsigned) __WB_MIXED(long, unsigned long) __WB_MIXED(long long, unsigned long long) __WB_MIXED(float, double)
 #if !__GLIBC_PREREQ(2, 42)

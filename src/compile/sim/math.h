@@ -68,8 +68,8 @@ template <class T, class D = typename __wb::Promoted<T>::type> bool isfinite(T x
 template <class T, class D = typename __wb::Promoted<T>::type> bool signbit(T x) { return __builtin_signbit(D(x)); }
 
 #define WB_EXTREMES(R, A, B)                            \
-  inline R min(A x, B y) { return R(x) < R(y) ? x : y; } \
-  inline R max(A x, B y) { return R(x) > R(y) ? x : y; }
+  inline R min(A x, B y) { return (R)x < (R)y ? x : y; } \
+  inline R max(A x, B y) { return (R)x > (R)y ? x : y; }
 #define WB_SIGNS(T)                                                          \
   WB_EXTREMES(T, T, T) WB_EXTREMES(unsigned T, unsigned T, unsigned T)       \
   WB_EXTREMES(unsigned T, T, unsigned T) WB_EXTREMES(unsigned T, unsigned T, T)
@@ -91,8 +91,8 @@ double __dsqrt_rn(double) asm("sqrt"), __fma_rn(double, double, double) asm("fma
 
 // X(result, name, parameters, value)
 #define WB_ROUNDINGS(X, R, name, T)                                                           \
-  X(R, name##_rn, (T x), R(rint(x))) X(R, name##_rz, (T x), R(x))                             \
-  X(R, name##_ru, (T x), R(ceil(x))) X(R, name##_rd, (T x), R(floor(x)))
+  X(R, name##_rn, (T x), (R)rint(x)) X(R, name##_rz, (T x), (R)x)                             \
+  X(R, name##_ru, (T x), (R)ceil(x)) X(R, name##_rd, (T x), (R)floor(x))
 #define WB_ARITHMETIC(X, T, f)                                                                \
   X(T, __##f##add_rn, (T x, T y), x + y) X(T, __##f##sub_rn, (T x, T y), x - y)               \
   X(T, __##f##mul_rn, (T x, T y), x * y) X(T, __##f##div_rn, (T x, T y), x / y)               \

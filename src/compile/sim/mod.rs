@@ -33,33 +33,61 @@ const FOR_CLANG: &str = "-fsanitize=array-bounds -fno-sanitize-link-runtime -mll
     -mllvm -tsan-instrument-read-before-write -mllvm -tsan-instrument-func-entry-exit=0";
 
 /// The part that is the same for every program.
-pub fn support(unit: &DeviceUnit, compiler: &HostCompiler, cache: &Cache) -> Result<Built, CompileError> {
+pub fn support(
+    unit: &DeviceUnit,
+    compiler: &HostCompiler,
+    cache: &Cache,
+) -> Result<Built, CompileError> {
     cache.get_or_build(("support", compiler, COMMON, HEADERS), |folder| {
-        let arguments = COMMON.split_whitespace().chain(["-O1", "-w", "-c", "support.cpp", "-o", "support.o"]);
+        let arguments =
+            COMMON.split_whitespace().chain(["-O1", "-w", "-c", "support.cpp", "-o", "support.o"]);
         compiler.run(folder, HEADERS, arguments, &unit.program)?;
         Ok((read(&folder.join("support.o"))?, Notes::default()))
     })
 }
 
-pub fn build(unit: &DeviceUnit, support: &Built, compiler: &HostCompiler, cache: &Cache) -> Result<Built, CompileError> {
-    let files: Vec<_> = unit.files.iter().map(|(name, text)| (name.as_str(), rewrite::rewrite(text))).collect();
+pub fn build(
+    unit: &DeviceUnit,
+    support: &Built,
+    compiler: &HostCompiler,
+    cache: &Cache,
+) -> Result<Built, CompileError> {
+    let files: Vec<_> =
+        unit.files.iter().map(|(name, text)| (name.as_str(), rewrite::rewrite(text))).collect();
     let main = tables(unit);
-    let inputs = ("sim", &support.path, [WATCHED, FOR_GCC, FOR_CLANG], &files, &main, &unit.defines);
+    let inputs =
+        ("sim", &support.path, [WATCHED, FOR_GCC, FOR_CLANG], &files, &main, &unit.defines);
     cache.get_or_build(inputs, |folder| {
         // A compiler signs its objects, which saves asking it for its name.
         let is_clang = read(&support.path)?.windows(13).any(|bytes| bytes == b"clang version");
         let attempt = |extra: &str| {
-            let flags = [COMMON, WATCHED, if is_clang { FOR_CLANG } else { FOR_GCC }, extra].join(" ");
-            let mut arguments: Vec<std::ffi::OsString> = flags.split_whitespace().map(Into::into).collect();
+            let flags =
+                [COMMON, WATCHED, if is_clang { FOR_CLANG } else { FOR_GCC }, extra].join(" ");
+            let mut arguments: Vec<std::ffi::OsString> =
+                flags.split_whitespace().map(Into::into).collect();
             arguments.extend(unit.defines.iter().map(|define| format!("-D{define}").into()));
-            arguments.extend([support.path.clone().into(), "-lm".into(), "-lc".into(), "-lgcc".into()]);
+            arguments.extend([
+                support.path.clone().into(),
+                "-lm".into(),
+                "-lc".into(),
+                "-lgcc".into(),
+            ]);
             let own = files.iter().map(|(name, text)| (*name, text.as_str()));
-            compiler.run(folder, own.chain(HEADERS).chain([("main.cpp", &*main)]), arguments, &unit.program)
+            compiler.run(
+                folder,
+                own.chain(HEADERS).chain([("main.cpp", &*main)]),
+                arguments,
+                &unit.program,
+            )
         };
         // g++ does not instrument a struct returned into memory, unless the function is inlined.
         // A recursive one cannot be.
         let warnings = match attempt(if is_clang { "" } else { "-DWB_INLINE" }) {
-            Err(CompileError::Rejected(errors)) if errors.iter().any(|error| error.text.contains("inlin")) => attempt(""),
+            Err(CompileError::Rejected(errors))
+                if errors.iter().any(|error| error.text.contains("inlin")) =>
+            {
+                attempt("")
+            }
             other => other,
         }?;
         Ok((read(&folder.join("sim.so"))?, Notes { warnings, ..Notes::default() }))
@@ -72,9 +100,12 @@ fn read(path: &Path) -> anyhow::Result<Vec<u8>> {
 
 /// The program, then its kernels and variables in tables that end with an empty entry.
 fn tables(unit: &DeviceUnit) -> String {
-    let kernel = |kernel: &super::KernelName| format!("WB_KERNEL({:?}, {:?}, {})\n", kernel.signature, kernel.name, kernel.expression);
+    let kernel = |kernel: &super::KernelName| {
+        format!("WB_KERNEL({:?}, {:?}, {})\n", kernel.signature, kernel.name, kernel.expression)
+    };
     let kernels: String = unit.kernels.iter().map(kernel).collect();
-    let variables: String = unit.variables.iter().map(|name| format!("WB_VARIABLE({name:?}, {name})\n")).collect();
+    let variables: String =
+        unit.variables.iter().map(|name| format!("WB_VARIABLE({name:?}, {name})\n")).collect();
     format!(
         "#include \"{}\"\n#pragma GCC visibility push(default)\nextern \"C\" {{\n\
          __wb::Kernel wb_kernels[] = {{\n{kernels}{{}}}};\n__wb::Variable wb_variables[] = {{\n{variables}{{}}}};\n}}\n",

@@ -29,7 +29,8 @@ fn onward<'t, 'a>(
     at: usize,
 ) -> impl Iterator<Item = (usize, &'t Token<'a>)> {
     let directive = tokens[at].directive;
-    let reach = move |(_, token): &(usize, &Token)| directive.is_none() || token.directive == directive;
+    let reach =
+        move |(_, token): &(usize, &Token)| directive.is_none() || token.directive == directive;
     let rest = (at..).zip(&tokens[at..]).take_while(reach);
     rest.filter(move |(_, token)| token.directive == directive)
 }
@@ -75,7 +76,8 @@ fn early_returns(tokens: &[Token], at: usize, edits: &mut Edits) {
     let Some(body) = body(tokens, at) else { return };
     // A `return;` that ends the kernel is not early.
     let statements = &tokens[body.start..body.end - 1];
-    for pair in statements.windows(2).filter(|pair| pair[0].text == "return" && pair[1].text == ";") {
+    for pair in statements.windows(2).filter(|pair| pair[0].text == "return" && pair[1].text == ";")
+    {
         edits.replace(pair[0].span(), "{ wb_sim_return(); return");
         edits.replace(pair[1].span(), "; }");
     }
@@ -129,15 +131,24 @@ mod tests {
     #[test]
     fn only_early_returns_of_kernels_are_marked() {
         assert_eq!(
-            squeezed("void f() { return; } __global__ void k() { if (a) return; else b(); return; }"),
+            squeezed(
+                "void f() { return; } __global__ void k() { if (a) return; else b(); return; }"
+            ),
             "void f() { return; } __global__ void k() { if (a) { wb_sim_return(); return; } else b(); return; }"
         );
     }
 
     #[test]
     fn device_variables_are_told_from_functions() {
-        assert_eq!(squeezed("__device__ __align__(8) int a[2];"), "__wb_apart __align__(8) int a[2];");
-        for function in ["__device__ int f(int x = 1);", "__device__ V &operator=(V);", "#define D __device__\nint a;"] {
+        assert_eq!(
+            squeezed("__device__ __align__(8) int a[2];"),
+            "__wb_apart __align__(8) int a[2];"
+        );
+        for function in [
+            "__device__ int f(int x = 1);",
+            "__device__ V &operator=(V);",
+            "#define D __device__\nint a;",
+        ] {
             assert_eq!(rewrite(function), function);
         }
     }

@@ -36,7 +36,10 @@ pub struct Written {
 unsafe fn value_at(access: &Access) -> u64 {
     let mut bytes = [0; 8];
     // SAFETY: as the caller promises.
-    unsafe { (access.address as *const u8).copy_to_nonoverlapping(bytes.as_mut_ptr(), access.bytes as usize) };
+    unsafe {
+        (access.address as *const u8)
+            .copy_to_nonoverlapping(bytes.as_mut_ptr(), access.bytes as usize)
+    };
     u64::from_le_bytes(bytes)
 }
 
@@ -51,7 +54,10 @@ impl Machine {
         }
         self.steps += 1;
         let id = self.regions.near(access.address);
-        if self.regions.all[id].holds(access.address, access.bytes) && self.trial.is_none() && !self.maps.is_drawing {
+        if self.regions.all[id].holds(access.address, access.bytes)
+            && self.trial.is_none()
+            && !self.maps.is_drawing
+        {
             self.check(id, access);
         } else {
             self.unusual_access(access);
@@ -60,25 +66,41 @@ impl Machine {
 
     #[inline(never)]
     fn unusual_access(&mut self, access: Access) {
-        let holder = self.regions.holding(access.address).filter(|&id| self.regions.all[id].holds(access.address, access.bytes));
-        let is_argument = |value: &Vec<u128>| value.as_ptr_range().contains(&(access.address as *const u128));
-        if holder.is_none() && (self.library.is_unwatched(access.address) || self.launch.values.iter().any(is_argument)) {
+        let holder = self
+            .regions
+            .holding(access.address)
+            .filter(|&id| self.regions.all[id].holds(access.address, access.bytes));
+        let is_argument =
+            |value: &Vec<u128>| value.as_ptr_range().contains(&(access.address as *const u128));
+        if holder.is_none()
+            && (self.library.is_unwatched(access.address)
+                || self.launch.values.iter().any(is_argument))
+        {
             return;
         } else if self.trial.is_some() {
             return self.try_access(holder, access);
         }
-        let (id, touch) = (holder.unwrap_or(self.regions.near(access.address)), if access.writes { Touch::WRITE } else { Touch::READ });
+        let (id, touch) = (
+            holder.unwrap_or(self.regions.near(access.address)),
+            if access.writes { Touch::WRITE } else { Touch::READ },
+        );
         if id == 0 {
             self.report_wild_access(access);
             block::stop(Stop::Fault(ErrorCode::ILLEGAL_ADDRESS));
         }
-        self.draw(id, &access, if holder.is_some() { touch } else { Touch(touch.0 | Touch::OUT_OF_BOUNDS.0) });
+        self.draw(
+            id,
+            &access,
+            if holder.is_some() { touch } else { Touch(touch.0 | Touch::OUT_OF_BOUNDS.0) },
+        );
         if holder.is_some() {
             return self.check(id, access);
         }
         self.report_stray_access(id, access);
         // The gaps in the arena may be touched, as a GPU's neighbouring memory may. The library's may not be there.
-        if !self.regions.is_in_arena(access.address) && !self.library.is_padding(access.address, access.bytes) {
+        if !self.regions.is_in_arena(access.address)
+            && !self.library.is_padding(access.address, access.bytes)
+        {
             block::stop(Stop::Fault(ErrorCode::ILLEGAL_ADDRESS));
         }
     }
@@ -88,15 +110,24 @@ impl Machine {
     pub fn settle(&mut self) {
         let Some(access) = self.written.latest.take() else { return };
         // SAFETY: `check` notes only accesses in bounds, and a race only for small ones.
-        if let Some((rival, before)) = self.written.race.take() && unsafe { value_at(&access) } != before {
+        if let Some((rival, before)) = self.written.race.take()
+            && unsafe { value_at(&access) } != before
+        {
             self.report_race(access, rival);
         }
         for word in 0..(access.bytes / 4).min(16) {
             // SAFETY: likewise.
-            let bits = unsafe { (access.address as *const u32).add(word as usize).read_unaligned() };
+            let bits =
+                unsafe { (access.address as *const u32).add(word as usize).read_unaligned() };
             // An infinity or arithmetic's own NaN, as a float or as the high half of a double.
-            if (bits & 0x7fbf_ffff == 0x7f80_0000 || (bits & 0x7ff7_ffff == 0x7ff0_0000 && word % 2 == 1)) && (self.library.take_float_trouble)() {
-                self.report_not_finite(access, bits & 0x7fff_ffff == 0x7f80_0000 || bits & 0x7fff_ffff == 0x7ff0_0000);
+            if (bits & 0x7fbf_ffff == 0x7f80_0000
+                || (bits & 0x7ff7_ffff == 0x7ff0_0000 && word % 2 == 1))
+                && (self.library.take_float_trouble)()
+            {
+                self.report_not_finite(
+                    access,
+                    bits & 0x7fff_ffff == 0x7f80_0000 || bits & 0x7fff_ffff == 0x7ff0_0000,
+                );
             }
         }
     }
@@ -124,11 +155,21 @@ impl Machine {
             }
             let read_is_rival = *read >= floor && !order.is_before(*read);
             if access.writes {
-                if read_is_rival && rival.is_none() && conflicts(*read, false, &access, self.block.thread) {
+                if read_is_rival
+                    && rival.is_none()
+                    && conflicts(*read, false, &access, self.block.thread)
+                {
                     rival = Some(Rival { stamp: *read, wrote: false });
                 }
                 // A read that atomics may pass still races with a later plain write.
-                (*write, *read) = (stamp, if read_is_rival && access.manner != Manner::Plain { *read } else { Stamp::default() });
+                (*write, *read) = (
+                    stamp,
+                    if read_is_rival && access.manner != Manner::Plain {
+                        *read
+                    } else {
+                        Stamp::default()
+                    },
+                );
             } else if !read_is_rival {
                 // Of readers that nothing orders, the first is kept: it is the one that a later thread's write can hurt.
                 *read = stamp;
@@ -141,7 +182,8 @@ impl Machine {
         }
         if access.writes && access.place != 0 {
             self.written.latest = Some(access);
-            if let Some(rival) = rival.take_if(|_| access.bytes <= 8 && !access.manner.is_atomic()) {
+            if let Some(rival) = rival.take_if(|_| access.bytes <= 8 && !access.manner.is_atomic())
+            {
                 // SAFETY: it is in bounds, and small.
                 self.written.race = Some((rival, unsafe { value_at(&access) }));
             }
@@ -172,7 +214,8 @@ impl Order<'_> {
             time < block.barrier_time
                 || theirs == block.thread
                 || time < block.acquired
-                || (theirs / WARP == block.thread / WARP && time < block.warp_times[theirs].min(block.warp_times[block.thread]))
+                || (theirs / WARP == block.thread / WARP
+                    && time < block.warp_times[theirs].min(block.warp_times[block.thread]))
         }
     }
 }
@@ -190,7 +233,8 @@ fn conflicts(earlier: Stamp, earlier_wrote: bool, access: &Access, thread: usize
         _ => {
             let (reader, writer) = if earlier_wrote { (ours, theirs) } else { (theirs, ours) };
             match (reader, writer) {
-                (_, Manner::Signals) | (Manner::Volatile, Manner::Volatile | Manner::Accumulates) => false,
+                (_, Manner::Signals)
+                | (Manner::Volatile, Manner::Volatile | Manner::Accumulates) => false,
                 (Manner::Volatile, _) | (_, Manner::Volatile) => !same_warp,
                 _ => true,
             }

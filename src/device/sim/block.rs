@@ -42,9 +42,14 @@ pub enum State {
     /// Finished by an early `return`, which excuses it from later barriers.
     Returned,
     Ready,
-    AtBarrier { place: u64 },
+    AtBarrier {
+        place: u64,
+    },
     /// A mask of 0 asks which lanes have come to the same place.
-    AtWarp { mask: u32, place: u64 },
+    AtWarp {
+        mask: u32,
+        place: u64,
+    },
     Stopped(Stop),
 }
 
@@ -137,7 +142,8 @@ impl Block {
     }
 
     fn enter(&mut self, thread: usize, time: Time) {
-        (self.thread, self.now, self.has_returned, self.spin) = (thread, Stamp::new(time, thread as u32), false, (0, 0));
+        (self.thread, self.now, self.has_returned, self.spin) =
+            (thread, Stamp::new(time, thread as u32), false, (0, 0));
         // SAFETY: as in `shape`.
         unsafe { THREAD_INDEX = self.indices[thread] };
     }
@@ -148,17 +154,26 @@ impl Block {
 
     /// Lets go of each group of lanes that is complete, or with `forced` of every group.
     fn release_lanes(&mut self, warp: Range<usize>, forced: bool) -> bool {
-        let lanes = |wanted: &dyn Fn(State) -> bool| (0..).zip(&self.states[warp.clone()]).fold(0u32, |all, (lane, state)| all | u32::from(wanted(*state)) << lane);
+        let lanes = |wanted: &dyn Fn(State) -> bool| {
+            (0..)
+                .zip(&self.states[warp.clone()])
+                .fold(0u32, |all, (lane, state)| all | u32::from(wanted(*state)) << lane)
+        };
         let mut left = lanes(&|state| matches!(state, State::AtWarp { .. }));
-        let (alive, mut released) = (lanes(&|state| !matches!(state, State::Finished | State::Returned)), 0);
+        let (alive, mut released) =
+            (lanes(&|state| !matches!(state, State::Finished | State::Returned)), 0);
         while left != 0 {
             let own = self.states[warp.start + left.trailing_zeros() as usize];
             let State::AtWarp { mask, .. } = own else { unreachable!("chosen above") };
-            let group = lanes(&|state| matches!(state, State::AtWarp { mask: theirs, .. } if theirs == mask && (mask != 0 || state == own)));
+            let group = lanes(
+                &|state| matches!(state, State::AtWarp { mask: theirs, .. } if theirs == mask && (mask != 0 || state == own)),
+            );
             left &= !group;
             if forced || mask & alive & !group == 0 {
                 released |= group;
-                warp.clone().filter(|thread| group >> (thread % WARP) & 1 != 0).for_each(|thread| self.groups[thread] = group);
+                warp.clone()
+                    .filter(|thread| group >> (thread % WARP) & 1 != 0)
+                    .for_each(|thread| self.groups[thread] = group);
             }
         }
         if released != 0 {
@@ -178,7 +193,8 @@ pub fn index_in(size: Dim3, number: u64) -> Dim3 {
 }
 
 fn new_fiber() -> Box<Fiber> {
-    let stack = DefaultStack::new(STACK_BYTES as usize).expect("address space for a thread's stack");
+    let stack =
+        DefaultStack::new(STACK_BYTES as usize).expect("address space for a thread's stack");
     let low = stack.base().get() as Address - STACK_BYTES;
     let work = |yielder: &Yielder<(), State>, ()| {
         loop {
@@ -192,7 +208,8 @@ fn new_fiber() -> Box<Fiber> {
                 let now = machine();
                 now.settle();
                 now.block.idle_turns = 0;
-                now.block.states[thread] = if now.block.has_returned { State::Returned } else { State::Finished };
+                now.block.states[thread] =
+                    if now.block.has_returned { State::Returned } else { State::Finished };
             }
             yielder.suspend(State::Finished);
         }
@@ -225,15 +242,20 @@ fn advance(warp: Range<usize>) -> Result<bool, Stop> {
     for _ in 0..ROUNDS_PER_TURN {
         let block = &mut machine().block;
         let has_ready = block.states[warp.clone()].contains(&State::Ready);
-        let at_warp = block.states[warp.clone()].iter().any(|state| matches!(state, State::AtWarp { .. }));
+        let at_warp =
+            block.states[warp.clone()].iter().any(|state| matches!(state, State::AtWarp { .. }));
         // Lanes that wait for lanes which will never come go on without them.
-        let released = at_warp && (block.release_lanes(warp.clone(), false) || (!has_ready && block.release_lanes(warp.clone(), true)));
+        let released = at_warp
+            && (block.release_lanes(warp.clone(), false)
+                || (!has_ready && block.release_lanes(warp.clone(), true)));
         if !(has_ready || released) {
             return Ok(false);
         }
         for thread in warp.clone() {
             let now = machine();
-            if let Some(fiber) = now.block.waiting[thread].take_if(|_| now.block.states[thread] == State::Ready) {
+            if let Some(fiber) =
+                now.block.waiting[thread].take_if(|_| now.block.states[thread] == State::Ready)
+            {
                 now.block.enter(thread, now.time);
                 resume(fiber)?;
             }
@@ -264,14 +286,24 @@ fn run_threads() -> Result<(), Stop> {
 fn pass_barrier() -> bool {
     let now = machine();
     let states = &now.block.states;
-    let Some(&first @ State::AtBarrier { place }) = states.iter().find(|state| matches!(state, State::AtBarrier { .. })) else { return false };
-    if let Some(absent) = states.iter().position(|&state| state != first && state != State::Returned) {
+    let Some(&first @ State::AtBarrier { place }) =
+        states.iter().find(|state| matches!(state, State::AtBarrier { .. }))
+    else {
+        return false;
+    };
+    if let Some(absent) =
+        states.iter().position(|&state| state != first && state != State::Returned)
+    {
         let present = states.iter().filter(|&&state| state == first).count();
         now.report_divergent_barrier(place, present, absent);
     }
     now.block.barrier_time = now.tick();
     now.block.vote_count = std::mem::take(&mut now.block.votes);
-    now.block.states.iter_mut().filter(|state| matches!(state, State::AtBarrier { .. })).for_each(|state| *state = State::Ready);
+    now.block
+        .states
+        .iter_mut()
+        .filter(|state| matches!(state, State::AtBarrier { .. }))
+        .for_each(|state| *state = State::Ready);
     true
 }
 
@@ -280,7 +312,8 @@ pub fn run(number: u64) -> Option<Stop> {
     let time = now.tick();
     now.block_starts.push(time);
     let block = &mut now.block;
-    (block.start, block.barrier_time, block.acquired, block.has_fenced, block.votes) = (time, time, 0, false, 0);
+    (block.start, block.barrier_time, block.acquired, block.has_fenced, block.votes) =
+        (time, time, 0, false, 0);
     // SAFETY: as in `shape`.
     unsafe { BLOCK_INDEX = index_in(now.launch.grid, number) };
     let stop = run_threads().err()?;

@@ -51,15 +51,21 @@ impl Machine {
         let (Some(id), Some(trial)) = (holder, &mut self.trial) else { block::stop(Stop::Abandon) };
         let region = &self.regions.all[id];
         let offset = access.address - region.start;
-        let is_own = || trial.undo.iter().rev().take(64).any(|(address, _)| *address == access.address);
-        let is_defined = region.space == Space::Shared || region.was_filled(offset) || region.shadow.at(offset).write.time() > 0;
-        if trial.accesses.len() == MAX_TRIAL_ACCESSES || !(access.writes || is_defined || is_own()) {
+        let is_own =
+            || trial.undo.iter().rev().take(64).any(|(address, _)| *address == access.address);
+        let is_defined = region.space == Space::Shared
+            || region.was_filled(offset)
+            || region.shadow.at(offset).write.time() > 0;
+        if trial.accesses.len() == MAX_TRIAL_ACCESSES || !(access.writes || is_defined || is_own())
+        {
             block::stop(Stop::Abandon);
         }
         trial.accesses.push((id, access));
         if access.writes {
             // SAFETY: the access is in bounds.
-            let before = unsafe { std::slice::from_raw_parts(access.address as *const u8, access.bytes as usize) };
+            let before = unsafe {
+                std::slice::from_raw_parts(access.address as *const u8, access.bytes as usize)
+            };
             trial.undo.push((access.address, before.to_vec()));
         }
     }
@@ -71,7 +77,8 @@ impl Machine {
 
     /// No launch can close these gaps any more: those of one region, or all.
     pub fn report_gaps(&mut self, only: Option<RegionId>) {
-        let due: Vec<_> = self.gaps.extract_if(.., |gap| only.is_none_or(|id| id == gap.region)).collect();
+        let due: Vec<_> =
+            self.gaps.extract_if(.., |gap| only.is_none_or(|id| id == gap.region)).collect();
         for gap in due {
             if gap.is_used || gap.cell(self).read.time() > gap.since {
                 self.report(FindingKind::GridTooSmall, gap.launch, |_| gap.message);
@@ -110,13 +117,17 @@ pub fn after_launch() {
         (Dim3 { y: grid.y, ..origin }, Dim3 { y: far(block.y), ..origin }),
         (Dim3 { z: grid.z, ..origin }, Dim3 { z: far(block.z), ..origin }),
     ];
-    let beyond_blocks = beyond_blocks.map(|(next, far)| ((next, origin), (far, origin), Some((next, last))));
-    let beyond_threads = ((origin, Dim3 { x: block.x, ..origin }), (origin, Dim3 { x: far(1), ..origin }), None);
+    let beyond_blocks =
+        beyond_blocks.map(|(next, far)| ((next, origin), (far, origin), Some((next, last))));
+    let beyond_threads =
+        ((origin, Dim3 { x: block.x, ..origin }), (origin, Dim3 { x: far(1), ..origin }), None);
     let gap = beyond_blocks.into_iter().chain([beyond_threads]).find_map(|(next, far, last)| {
         let gap = gap_in(&try_thread(next.0, next.1)?, machine())?;
-        let is_guarded = try_thread(far.0, far.1).is_some_and(|all| all.iter().all(|(_, access)| access.place != gap.access.place));
+        let is_guarded = try_thread(far.0, far.1)
+            .is_some_and(|all| all.iter().all(|(_, access)| access.place != gap.access.place));
         // With no guard, a tail of less than a block shows that the count of blocks was rounded down.
-        let is_tail = || gap.access.writes && last.is_some_and(|last| try_thread(last.0, last.1).is_none());
+        let is_tail =
+            || gap.access.writes && last.is_some_and(|last| try_thread(last.0, last.1).is_none());
         (is_guarded || is_tail()).then_some(gap)
     });
     machine().gaps.extend(gap.map(|gap| describe(gap, machine())));
@@ -124,16 +135,27 @@ pub fn after_launch() {
 
 /// The first output that the launch left alone; or for a thread that only accumulates, the first such input.
 fn gap_in(accesses: &[(RegionId, Access)], machine: &Machine) -> Option<Gap> {
-    let global = || accesses.iter().filter(|(id, _)| machine.regions.all[*id].space != Space::Shared);
+    let global =
+        || accesses.iter().filter(|(id, _)| machine.regions.all[*id].space != Space::Shared);
     let is_output = |access: &Access| access.writes && access.manner == Manner::Plain;
-    let only_accumulates = global().any(|(_, access)| access.writes) && !global().any(|(_, access)| is_output(access));
-    global().filter(|(_, access)| if only_accumulates { !access.writes } else { is_output(access) }).find_map(|&(region, access)| {
-        let is_used = only_accumulates || machine.regions.all[region].space.is_host_visible();
-        let gap = Gap { region, access, launch: machine.launch.site.clone(), since: machine.time, message: String::new(), is_used };
-        let cell = gap.cell(machine);
-        let latest = if access.writes { cell.write } else { cell.write.max(cell.read) };
-        (latest.time() < machine.launch_start && !gap.is_closed(machine)).then_some(gap)
-    })
+    let only_accumulates =
+        global().any(|(_, access)| access.writes) && !global().any(|(_, access)| is_output(access));
+    global()
+        .filter(|(_, access)| if only_accumulates { !access.writes } else { is_output(access) })
+        .find_map(|&(region, access)| {
+            let is_used = only_accumulates || machine.regions.all[region].space.is_host_visible();
+            let gap = Gap {
+                region,
+                access,
+                launch: machine.launch.site.clone(),
+                since: machine.time,
+                message: String::new(),
+                is_used,
+            };
+            let cell = gap.cell(machine);
+            let latest = if access.writes { cell.write } else { cell.write.max(cell.read) };
+            (latest.time() < machine.launch_start && !gap.is_closed(machine)).then_some(gap)
+        })
 }
 
 fn describe(gap: Gap, machine: &Machine) -> Gap {
@@ -161,20 +183,45 @@ fn describe(gap: Gap, machine: &Machine) -> Gap {
 pub fn find_unread_partial_results(machine: &mut Machine) {
     for id in machine.library.shared.clone() {
         let region = &machine.regions.all[id];
-        let cells = || (0..).zip(region.shadow.all()).filter(|(_, cell)| cell.write.time() >= machine.block.start);
-        let Some((root_index, root)) = cells().map(|(index, cell)| (index, cell.write)).max_by_key(|(_, write)| write.time()) else { continue };
+        let cells = || {
+            (0..)
+                .zip(region.shadow.all())
+                .filter(|(_, cell)| cell.write.time() >= machine.block.start)
+        };
+        let Some((root_index, root)) =
+            cells().map(|(index, cell)| (index, cell.write)).max_by_key(|(_, write)| write.time())
+        else {
+            continue;
+        };
         let tree: Vec<_> = cells().filter(|(_, cell)| cell.write.place() == root.place()).collect();
-        let ends_in_one = tree.iter().all(|(_, cell)| cell.write.time() < root.time() || cell.write == root);
+        let ends_in_one =
+            tree.iter().all(|(_, cell)| cell.write.time() < root.time() || cell.write == root);
         let mut rounds: Vec<_> = tree.iter().map(|(_, cell)| cell.write.time()).collect();
         rounds.sort_unstable();
         rounds.dedup();
-        let is_unread = |(index, cell): &&(u64, &Cell)| cell.read.time() == 0 && cell.write != root && *index != root_index;
-        let unread: Vec<_> = tree.iter().filter(is_unread).map(|(index, cell)| (region.start + index * region.shadow.cell_bytes(), cell.write)).collect();
-        let writers = tree.iter().map(|(_, cell)| cell.write.thread()).collect::<std::collections::BTreeSet<_>>().len();
-        if root.manner() != Manner::Plain || !ends_in_one || rounds.len() < 3 || writers < 3 || unread.is_empty() {
+        let is_unread = |(index, cell): &&(u64, &Cell)| {
+            cell.read.time() == 0 && cell.write != root && *index != root_index
+        };
+        let unread: Vec<_> = tree
+            .iter()
+            .filter(is_unread)
+            .map(|(index, cell)| (region.start + index * region.shadow.cell_bytes(), cell.write))
+            .collect();
+        let writers = tree
+            .iter()
+            .map(|(_, cell)| cell.write.thread())
+            .collect::<std::collections::BTreeSet<_>>()
+            .len();
+        if root.manner() != Manner::Plain
+            || !ends_in_one
+            || rounds.len() < 3
+            || writers < 3
+            || unread.is_empty()
+        {
             continue;
         }
-        let bytes = tree.iter().filter(|(_, cell)| cell.write == root).count() as u64 * region.shadow.cell_bytes();
+        let bytes = tree.iter().filter(|(_, cell)| cell.write == root).count() as u64
+            * region.shadow.cell_bytes();
         for &(address, write) in &unread {
             machine.draw_as(id, address, bytes, write.thread().into(), Touch::UNREAD);
         }

@@ -32,7 +32,12 @@ struct EarlyTouch {
 
 impl Guard {
     pub fn new(program: &Program) -> Self {
-        Self { has_managed_variables: program.mentions(&["__managed__"]), closed: Vec::new(), touches: Vec::new(), queued: 0 }
+        Self {
+            has_managed_variables: program.mentions(&["__managed__"]),
+            closed: Vec::new(),
+            touches: Vec::new(),
+            queued: 0,
+        }
     }
 
     pub fn close(&mut self, range: Range<Address>, rights: i32) {
@@ -54,9 +59,15 @@ impl Guard {
     /// Tells whether the fault was the guard's doing. A page opens for reads first, so a second fault is a write.
     pub fn on_fault(&mut self, address: Address, locate: &dyn Fn() -> LazySite) -> bool {
         let page = address / page_bytes();
-        let covers = |range: &Range<Address>| (range.start / page_bytes()..=(range.end - 1) / page_bytes()).contains(&page);
-        let Some(&(_, rights)) = self.closed.iter().rfind(|(range, _)| covers(range)) else { return false };
-        let was_read = |touch: &EarlyTouch| touch.address / page_bytes() == page && !touch.wrote && touch.queued == self.queued;
+        let covers = |range: &Range<Address>| {
+            (range.start / page_bytes()..=(range.end - 1) / page_bytes()).contains(&page)
+        };
+        let Some(&(_, rights)) = self.closed.iter().rfind(|(range, _)| covers(range)) else {
+            return false;
+        };
+        let was_read = |touch: &EarlyTouch| {
+            touch.address / page_bytes() == page && !touch.wrote && touch.queued == self.queued
+        };
         let wrote = rights == libc::PROT_READ || self.touches.iter().any(was_read);
         protect(address..address + 1, if wrote { OPEN } else { libc::PROT_READ });
         if self.touches.len() < MAX_TOUCHES {
@@ -74,17 +85,35 @@ impl Machine {
     }
 
     /// Work `number` has just run. `uses` tells whether it wrote, and whether it read, an address.
-    pub fn judge_touches(&mut self, number: u64, what: &dyn Fn(&Self) -> String, uses: &dyn Fn(&Self, Address) -> (bool, bool)) {
+    pub fn judge_touches(
+        &mut self,
+        number: u64,
+        what: &dyn Fn(&Self) -> String,
+        uses: &dyn Fn(&Self, Address) -> (bool, bool),
+    ) {
         let is_early = |touch: &EarlyTouch| {
             let (wrote, read) = uses(self, touch.address);
             number <= touch.queued && (wrote || (read && touch.wrote))
         };
         // A write shows as a read first, so the later entry for an address is the true one.
         let Some(first) = self.guard.touches.iter().find(|touch| is_early(touch)) else { return };
-        let Some(index) = self.guard.touches.iter().rposition(|touch| touch.address == first.address && touch.queued == first.queued) else { return };
+        let Some(index) = self
+            .guard
+            .touches
+            .iter()
+            .rposition(|touch| touch.address == first.address && touch.queued == first.queued)
+        else {
+            return;
+        };
         let touch = self.guard.touches.swap_remove(index);
         self.guard.touches.retain(|other| other.address != touch.address);
-        let Some(id) = self.regions.holding(touch.address).filter(|_| !self.reported.has(FindingKind::ReadTooEarly)) else { return };
+        let Some(id) = self
+            .regions
+            .holding(touch.address)
+            .filter(|_| !self.reported.has(FindingKind::ReadTooEarly))
+        else {
+            return;
+        };
         self.report(FindingKind::ReadTooEarly, (touch.site)().unwrap_or_else(|| self.launch.site.clone()), |machine| {
             format!(
                 "The host {} `{}` at byte {} before {} has finished with it. That call only queues work: wait with `cudaDeviceSynchronize` or `cudaStreamSynchronize` first.",

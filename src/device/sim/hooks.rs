@@ -92,7 +92,8 @@ extern "C" fn wb_sim_atomic(address: Address, bytes: u64, caller: Address, role:
     }
     let manner = if role == AtomicRole::Adds { Manner::Accumulates } else { Manner::Signals };
     // Locks are written with these two, often without a fence.
-    let releases = matches!(role, AtomicRole::Replaces | AtomicRole::Swaps) || machine().block.has_fenced;
+    let releases =
+        matches!(role, AtomicRole::Replaces | AtomicRole::Swaps) || machine().block.has_fenced;
     hand_over(address, releases);
     rare_access(address, bytes, caller, manner, true);
 }
@@ -181,13 +182,16 @@ extern "C" fn wb_sim_malloc(bytes: u64) -> Address {
     /// The size of CUDA's own heap, unless a program changes it.
     const HEAP_BYTES: u64 = 8 << 20;
     end_trial();
-    let block = (bytes <= HEAP_BYTES).then(|| machine().regions.allocate("a block from malloc", Space::Device, bytes));
+    let block = (bytes <= HEAP_BYTES)
+        .then(|| machine().regions.allocate("a block from malloc", Space::Device, bytes));
     block.flatten().unwrap_or(0)
 }
 
 fn fault(code: ErrorCode, caller: Address, what: String) -> ! {
     end_trial();
-    machine().report_thread(FindingKind::KernelFault, place(caller), |_| format!("{what}. A GPU stops the kernel with error {}.", code.0));
+    machine().report_thread(FindingKind::KernelFault, place(caller), |_| {
+        format!("{what}. A GPU stops the kernel with error {}.", code.0)
+    });
     drop(what);
     block::stop(Stop::Fault(code))
 }
@@ -206,7 +210,14 @@ extern "C" fn wb_sim_trap(caller: Address) -> ! {
 extern "C" fn wb_sim_misaligned(address: Address, kind: *const c_char, caller: Address) {
     // A wild pointer is reported as that, by the access that follows.
     if machine().regions.holding(address).is_some() {
-        fault(ErrorCode::MISALIGNED_ADDRESS, caller, format!("uses {} at an address that is not aligned for it", text(kind).replace('\'', "`")));
+        fault(
+            ErrorCode::MISALIGNED_ADDRESS,
+            caller,
+            format!(
+                "uses {} at an address that is not aligned for it",
+                text(kind).replace('\'', "`")
+            ),
+        );
     }
 }
 
@@ -219,7 +230,14 @@ extern "C" fn wb_sim_divide_by_zero(caller: Address) {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn wb_sim_overflow(left: i64, sign: u8, right: i64, bits: u32, traps: bool, caller: Address) {
+extern "C" fn wb_sim_overflow(
+    left: i64,
+    sign: u8,
+    right: i64,
+    bits: u32,
+    traps: bool,
+    caller: Address,
+) {
     use crate::run::units::count;
     end_trial();
     machine().report_thread(FindingKind::SignedOverflow, place(caller), |_| {

@@ -70,52 +70,101 @@ fn text(string: *const c_char) -> String {
 /// `first` begins a table that ends with an entry whose first field, a pointer, is null.
 unsafe fn table<'t, T: 't>(first: *const T) -> impl Iterator<Item = &'t T> {
     // SAFETY: as the caller promises.
-    (0..).map(move |index| unsafe { &*first.add(index) }).take_while(|&entry| unsafe { *std::ptr::from_ref(entry).cast::<usize>() != 0 })
+    (0..)
+        .map(move |index| unsafe { &*first.add(index) })
+        .take_while(|&entry| unsafe { *std::ptr::from_ref(entry).cast::<usize>() != 0 })
 }
 
 impl Library {
     pub fn load(path: &Path, program: &Program) -> Result<(Self, Regions)> {
         use libloading::os::unix::{Library, RTLD_NOW};
         // SAFETY: we built the library, and each symbol below has the type that `prelude.h` gives it.
-        let library = unsafe { Library::open(Some(path), RTLD_NOW) }.map_err(crate::device::unlinked)?;
+        let library =
+            unsafe { Library::open(Some(path), RTLD_NOW) }.map_err(crate::device::unlinked)?;
         let library = Box::leak(Box::new(library));
         let find = |name: &str| unsafe { library.get::<*const c_void>(name) }.map(|symbol| *symbol);
-        let base = library_base(find("wb_kernels")? as usize).context("the kernels were not loaded")? as Address;
-        let mut regions = Regions::new(base).context("cannot reserve addresses for the simulator. Lift `ulimit -v`")?;
+        let base = library_base(find("wb_kernels")? as usize)
+            .context("the kernels were not loaded")? as Address;
+        let mut regions = Regions::new(base)
+            .context("cannot reserve addresses for the simulator. Lift `ulimit -v`")?;
 
         let bytes = std::fs::read(path)?;
         let file = object::File::parse(&*bytes)?;
         let symbols: Vec<_> = file.symbols().filter(|symbol| symbol.is_definition()).collect();
         for variable in unsafe { table(find("wb_variables")?.cast::<RawVariable>()) } {
-            let region = Region::new(&text(variable.name), Space::Variable, variable.address, variable.bytes);
+            let region = Region::new(
+                &text(variable.name),
+                Space::Variable,
+                variable.address,
+                variable.bytes,
+            );
             let id = regions.add_variable(region);
-            regions.all[id].element = Some(Element { bytes: variable.element_bytes as u32, is_real: false });
+            regions.all[id].element =
+                Some(Element { bytes: variable.element_bytes as u32, is_real: false });
         }
         let variables = 1..regions.all.len();
-        for symbol in symbols.iter().filter(|symbol| symbol.name().is_ok_and(|name| name.contains(SHARED_TAG))) {
+        for symbol in symbols
+            .iter()
+            .filter(|symbol| symbol.name().is_ok_and(|name| name.contains(SHARED_TAG)))
+        {
             let name = signature(&symbol.name()?.replace(SHARED_TAG, ""));
             let name = name.rsplit("::").next().unwrap_or_default();
-            regions.add_variable(Region::new(name, Space::Shared, base + symbol.address(), symbol.size()));
+            regions.add_variable(Region::new(
+                name,
+                Space::Shared,
+                base + symbol.address(),
+                symbol.size(),
+            ));
         }
-        let dynamic = Region::new("", Space::Shared, find("wb_dynamic_shared")? as Address, super::MAX_SHARED_BYTES);
+        let dynamic = Region::new(
+            "",
+            Space::Shared,
+            find("wb_dynamic_shared")? as Address,
+            super::MAX_SHARED_BYTES,
+        );
         let dynamic_shared = regions.add_variable(dynamic);
 
         let span = |start, size| base + start..base + start + size;
-        let is_constant = |section: &object::Section| matches!(section.kind(), SectionKind::ReadOnlyData | SectionKind::ReadOnlyString);
-        let constants = file.sections().filter(is_constant).map(|section| span(section.address(), section.size()));
-        let data = symbols.iter().filter(|symbol| symbol.kind() == SymbolKind::Data).map(|symbol| span(symbol.address(), symbol.size()));
-        let unwatched = constants.chain(data.filter(|span| regions.holding(span.start).is_none())).collect();
-        let is_writable = |section: &object::Section| matches!(section.name(), Ok(".data" | ".bss"));
-        let writable = file.sections().filter(is_writable).map(|section| span(section.address(), section.size())).collect();
+        let is_constant = |section: &object::Section| {
+            matches!(section.kind(), SectionKind::ReadOnlyData | SectionKind::ReadOnlyString)
+        };
+        let constants = file
+            .sections()
+            .filter(is_constant)
+            .map(|section| span(section.address(), section.size()));
+        let data = symbols
+            .iter()
+            .filter(|symbol| symbol.kind() == SymbolKind::Data)
+            .map(|symbol| span(symbol.address(), symbol.size()));
+        let unwatched =
+            constants.chain(data.filter(|span| regions.holding(span.start).is_none())).collect();
+        let is_writable =
+            |section: &object::Section| matches!(section.name(), Ok(".data" | ".bss"));
+        let writable = file
+            .sections()
+            .filter(is_writable)
+            .map(|section| span(section.address(), section.size()))
+            .collect();
 
         let kernel = |raw: &RawKernel| {
-            let own = symbols.iter().find(|symbol| base + symbol.address() == raw.function as Address)?.name().ok()?;
-            let scope = own.strip_prefix("_Z").map_or(format!("_ZZ{}{own}E", own.len()), |rest| format!("_ZZ{rest}E"));
+            let own = symbols
+                .iter()
+                .find(|symbol| base + symbol.address() == raw.function as Address)?
+                .name()
+                .ok()?;
+            let scope = own
+                .strip_prefix("_Z")
+                .map_or(format!("_ZZ{}{own}E", own.len()), |rest| format!("_ZZ{rest}E"));
             let tagged = |tag| {
                 let is_it = |name: &str| name.starts_with(&scope) && name.contains(tag);
-                symbols.iter().filter(|symbol| symbol.name().is_ok_and(is_it)).map(|symbol| symbol.size()).reduce(|a, b| a + b)
+                symbols
+                    .iter()
+                    .filter(|symbol| symbol.name().is_ok_and(is_it))
+                    .map(|symbol| symbol.size())
+                    .reduce(|a, b| a + b)
             };
-            let (limits, static_shared_bytes) = (super::info().limits, tagged(SHARED_TAG).unwrap_or(0));
+            let (limits, static_shared_bytes) =
+                (super::info().limits, tagged(SHARED_TAG).unwrap_or(0));
             Some(KernelInfo {
                 signature: text(raw.signature),
                 name: text(raw.name),
@@ -147,7 +196,9 @@ impl Library {
 
     /// Whether an access that missed every variable can do no harm.
     pub fn is_padding(&self, address: Address, bytes: u64) -> bool {
-        self.writable.iter().any(|range| range.contains(&address) && address.saturating_add(bytes) <= range.end)
+        self.writable
+            .iter()
+            .any(|range| range.contains(&address) && address.saturating_add(bytes) <= range.end)
     }
 
     /// The name under which a kernel last used the dynamic shared memory.

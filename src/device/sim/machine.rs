@@ -93,7 +93,13 @@ pub fn machine() -> &'static mut Machine {
 }
 
 impl Machine {
-    pub fn install(trace: &'static Trace, program: &Program, (library, regions): (Library, Regions), seconds: u64, thread_maps: bool) {
+    pub fn install(
+        trace: &'static Trace,
+        program: &Program,
+        (library, regions): (Library, Regions),
+        seconds: u64,
+        thread_maps: bool,
+    ) {
         let one = Dim3::new(1, 1, 1);
         let machine = Self {
             guard: Guard::new(program),
@@ -104,7 +110,14 @@ impl Machine {
             block_starts: Vec::new(),
             concurrent: Vec::new(),
             released: FxHashMap::default(),
-            launch: Launch { kernel: 0, site: Site::default(), grid: one, block: one, shared_bytes: 0, values: Vec::new() },
+            launch: Launch {
+                kernel: 0,
+                site: Site::default(),
+                grid: one,
+                block: one,
+                shared_bytes: 0,
+                values: Vec::new(),
+            },
             arguments: Vec::new(),
             is_running: false,
             steps: 0,
@@ -127,7 +140,10 @@ impl Machine {
 
     pub fn tick(&mut self) -> Time {
         if self.time == LAST_TIME {
-            give_up(self.trace, "it runs too many blocks and barriers to simulate. Use a smaller size".to_owned());
+            give_up(
+                self.trace,
+                "it runs too many blocks and barriers to simulate. Use a smaller size".to_owned(),
+            );
         }
         self.time += 1;
         self.time
@@ -180,10 +196,17 @@ pub fn run(launch: Launch) -> DeviceResult {
         machine.steps += thread_steps;
         let (spent, done) = (machine.steps - first_step, number + 1);
         let is_hopeless = thread_steps.saturating_mul(blocks) > machine.max_steps;
-        if is_hopeless && !machine.has_consequences && !machine.program.mentions(&["blockIdx", "cooperative_groups"]) {
+        if is_hopeless
+            && !machine.has_consequences
+            && !machine.program.mentions(&["blockIdx", "cooperative_groups"])
+        {
             // Every other block would store the same values in the same places.
             break;
-        } else if done < blocks && (is_hopeless || (spent > FAIR_SAMPLE && (spent / done).saturating_mul(blocks) > machine.max_steps)) {
+        } else if done < blocks
+            && (is_hopeless
+                || (spent > FAIR_SAMPLE
+                    && (spent / done).saturating_mul(blocks) > machine.max_steps))
+        {
             machine.refuse(spent / done);
         }
     }

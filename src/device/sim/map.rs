@@ -28,7 +28,8 @@ impl Maps {
     }
 
     pub fn begin(&mut self, launch: &Launch) {
-        self.is_drawing = self.is_wanted && self.drawn.len() < MAX_LAUNCHES && !self.drawn.contains(&launch.site);
+        self.is_drawing =
+            self.is_wanted && self.drawn.len() < MAX_LAUNCHES && !self.drawn.contains(&launch.site);
         self.drawn.extend(self.is_drawing.then(|| launch.site.clone()));
     }
 }
@@ -39,8 +40,16 @@ impl Machine {
     }
 
     /// `thread` is one of the present block's.
-    pub fn draw_as(&mut self, id: RegionId, address: Address, bytes: u64, thread: u64, touch: Touch) {
-        let (region, block) = (&self.regions.all[id], self.block_starts.len().saturating_sub(1) as u64);
+    pub fn draw_as(
+        &mut self,
+        id: RegionId,
+        address: Address,
+        bytes: u64,
+        thread: u64,
+        touch: Touch,
+    ) {
+        let (region, block) =
+            (&self.regions.all[id], self.block_starts.len().saturating_sub(1) as u64);
         if !self.maps.is_drawing || (region.space == Space::Shared && block > 0) {
             return;
         }
@@ -54,16 +63,21 @@ impl Machine {
             }
         };
         let element = (address.wrapping_sub(region.start) as i64).div_euclid(*size as i64);
-        let column = element.div_euclid(map.elements_per_column as i64).saturating_add(MARGIN).clamp(0, i64::from(map.columns) - 1);
+        let column = element
+            .div_euclid(map.elements_per_column as i64)
+            .saturating_add(MARGIN)
+            .clamp(0, i64::from(map.columns) - 1);
         let row = (block * u64::from(map.block_threads) + thread) / map.threads_per_row;
         map.rows[row as usize][column as usize].0 |= touch.0;
     }
 
     fn blank_map(&self, id: RegionId, access_bytes: u64) -> ThreadMap {
         let (region, launch) = (&self.regions.all[id], &self.launch);
-        let (shared, elements) = (region.space == Space::Shared, region.bytes / region.element_bytes(access_bytes));
+        let (shared, elements) =
+            (region.space == Space::Shared, region.bytes / region.element_bytes(access_bytes));
         let threads = launch.block.count() * if shared { 1 } else { launch.grid.count() };
-        let (elements_per_column, threads_per_row) = (elements.div_ceil(COLUMNS).max(1), threads.div_ceil(ROWS));
+        let (elements_per_column, threads_per_row) =
+            (elements.div_ceil(COLUMNS).max(1), threads.div_ceil(ROWS));
         let columns = elements.div_ceil(elements_per_column) as u32 + 2 * MARGIN as u32;
         ThreadMap {
             kernel: self.kernel_name().to_owned(),
@@ -71,7 +85,10 @@ impl Machine {
             buffer: self.region_name(id),
             block_threads: launch.block.count() as u32,
             first_element: -MARGIN * elements_per_column as i64,
-            rows: vec![vec![Touch::default(); columns as usize]; threads.div_ceil(threads_per_row) as usize],
+            rows: vec![
+                vec![Touch::default(); columns as usize];
+                threads.div_ceil(threads_per_row) as usize
+            ],
             shared,
             elements,
             threads,
@@ -85,7 +102,8 @@ impl Machine {
         self.maps.is_drawing = false;
         for (.., mut map) in self.maps.open.drain(..) {
             let (margin, columns) = (MARGIN as usize, map.columns as usize);
-            let is_blank = |column: &usize| map.rows.iter().all(|row| row[*column] == Touch::default());
+            let is_blank =
+                |column: &usize| map.rows.iter().all(|row| row[*column] == Touch::default());
             let first = (0..margin).take_while(is_blank).count();
             let end = columns - (columns - margin..columns).rev().take_while(is_blank).count();
             map.rows.iter_mut().for_each(|row| *row = row[first..end].to_vec());

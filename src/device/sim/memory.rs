@@ -75,7 +75,9 @@ impl Region {
     }
 
     pub fn fill(&mut self, mut range: Range<u64>) {
-        while let Some((&start, &end)) = self.filled.range(..=range.end).next_back().filter(|(_, end)| **end >= range.start) {
+        while let Some((&start, &end)) =
+            self.filled.range(..=range.end).next_back().filter(|(_, end)| **end >= range.start)
+        {
             range = range.start.min(start)..range.end.max(end);
             self.filled.remove(&start);
         }
@@ -84,12 +86,16 @@ impl Region {
     }
 
     pub fn was_filled(&self, offset: u64) -> bool {
-        self.is_filled || self.filled.range(..=offset).next_back().is_some_and(|(_, &end)| offset < end)
+        self.is_filled
+            || self.filled.range(..=offset).next_back().is_some_and(|(_, &end)| offset < end)
     }
 
     /// `access_bytes` stands in where the element's type is not known.
     pub fn element_bytes(&self, access_bytes: u64) -> u64 {
-        self.element.map(|element| u64::from(element.bytes)).filter(|&bytes| bytes > 0).unwrap_or(access_bytes.max(1))
+        self.element
+            .map(|element| u64::from(element.bytes))
+            .filter(|&bytes| bytes > 0)
+            .unwrap_or(access_bytes.max(1))
     }
 }
 
@@ -111,7 +117,9 @@ impl Regions {
     pub fn new(library: Address) -> std::io::Result<Self> {
         let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
         // SAFETY: it reserves fresh addresses, and no memory.
-        let start = unsafe { libc::mmap(std::ptr::null_mut(), 4 * AREA_BYTES as usize, libc::PROT_NONE, flags, -1, 0) };
+        let start = unsafe {
+            libc::mmap(std::ptr::null_mut(), 4 * AREA_BYTES as usize, libc::PROT_NONE, flags, -1, 0)
+        };
         if start == libc::MAP_FAILED {
             return Err(std::io::Error::last_os_error());
         }
@@ -127,12 +135,16 @@ impl Regions {
     /// The region that holds the address, or that lies just beside it. Registered memory is left out.
     #[inline(always)]
     pub fn near(&self, address: Address) -> RegionId {
-        let area = &self.areas[(address.wrapping_sub(self.areas[0].start) / AREA_BYTES).min(3) as usize];
-        area.granules.get((address.wrapping_sub(area.start) / GRANULE) as usize).map_or(0, |&id| id as usize)
+        let area =
+            &self.areas[(address.wrapping_sub(self.areas[0].start) / AREA_BYTES).min(3) as usize];
+        area.granules
+            .get((address.wrapping_sub(area.start) / GRANULE) as usize)
+            .map_or(0, |&id| id as usize)
     }
 
     pub fn holding(&self, address: Address) -> Option<RegionId> {
-        let mut candidates = std::iter::once(self.near(address)).chain(self.registered.iter().copied());
+        let mut candidates =
+            std::iter::once(self.near(address)).chain(self.registered.iter().copied());
         candidates.find(|&id| self.all[id].holds(address, 1))
     }
 

@@ -18,7 +18,9 @@ mod work;
 use std::ops::Range;
 use std::path::Path;
 
-use super::{Address, CopyRequest, Device, DeviceResult, Event, Kernel, LaunchRequest, Scope, Stream};
+use super::{
+    Address, CopyRequest, Device, DeviceResult, Event, Kernel, LaunchRequest, Scope, Stream,
+};
 use crate::run::{Argument, DeviceInfo, Direction, ErrorCode, Memory, Site};
 use crate::source::Program;
 use crate::trace::{Trace, give_up};
@@ -35,16 +37,40 @@ const INVALID: ErrorCode = ErrorCode::INVALID_VALUE;
 
 /// Compute capability 9.0's, by the numbers of `cudaDeviceAttr`. Those that are left out are 0.
 const ATTRIBUTES: [(i32, i32); 21] = [
-    (9, 65_536), (10, 32), (11, i32::MAX), (12, 65_536), (13, 1_000_000), (14, 512), (15, 1), (19, 1), (31, 1),
-    (36, 1_000_000), (37, 64), (39, THREADS_PER_MULTIPROCESSOR), (40, 2), (41, 1), (75, 9), (81, 233_472),
-    (82, 65_536), (83, 1), (89, 1), (97, MAX_SHARED_BYTES as i32), (106, 32),
+    (9, 65_536),
+    (10, 32),
+    (11, i32::MAX),
+    (12, 65_536),
+    (13, 1_000_000),
+    (14, 512),
+    (15, 1),
+    (19, 1),
+    (31, 1),
+    (36, 1_000_000),
+    (37, 64),
+    (39, THREADS_PER_MULTIPROCESSOR),
+    (40, 2),
+    (41, 1),
+    (75, 9),
+    (81, 233_472),
+    (82, 65_536),
+    (83, 1),
+    (89, 1),
+    (97, MAX_SHARED_BYTES as i32),
+    (106, 32),
 ];
 
 /// Finding a line is slow, so it waits until the line is needed.
 pub type LazySite = Box<dyn FnOnce() -> Option<Site>>;
 
 pub fn info() -> DeviceInfo {
-    DeviceInfo { name: "Simulator".into(), compute: 90, multiprocessors: 4, memory_bytes: 8 << 30, ..DeviceInfo::default() }
+    DeviceInfo {
+        name: "Simulator".into(),
+        compute: 90,
+        multiprocessors: 4,
+        memory_bytes: 8 << 30,
+        ..DeviceInfo::default()
+    }
 }
 
 /// For the worker's SIGSEGV handler. True means that the access may be tried again.
@@ -54,7 +80,8 @@ pub fn on_fault(address: Address, locate: &dyn Fn() -> LazySite) -> bool {
     }
     let machine = machine();
     if machine.is_running {
-        let reason = format!("the kernel {} overran its stack, or a local array", machine.kernel_name());
+        let reason =
+            format!("the kernel {} overran its stack, or a local array", machine.kernel_name());
         give_up(machine.trace, reason);
     }
     machine.guard.on_fault(address, locate)
@@ -68,7 +95,13 @@ pub struct Sim {
 
 impl Sim {
     /// Once in a process. A launch that would take far more than `seconds` is refused.
-    pub fn open(library: &Path, program: &Program, seconds: u64, thread_maps: bool, trace: &'static Trace) -> anyhow::Result<Self> {
+    pub fn open(
+        library: &Path,
+        program: &Program,
+        seconds: u64,
+        thread_maps: bool,
+        trace: &'static Trace,
+    ) -> anyhow::Result<Self> {
         Machine::install(trace, program, Library::load(library, program)?, seconds, thread_maps);
         Ok(Self { info: info(), streams: Streams::new(), held_bytes: 0 })
     }
@@ -77,7 +110,10 @@ impl Sim {
     fn space_of(range: Range<Address>) -> DeviceResult<Option<Space>> {
         let regions = &machine().regions;
         match regions.holding(range.start).map(|id| &regions.all[id]) {
-            Some(region) => region.holds(range.start, range.end - range.start).then_some(Some(region.space)).ok_or(INVALID),
+            Some(region) => region
+                .holds(range.start, range.end - range.start)
+                .then_some(Some(region.space))
+                .ok_or(INVALID),
             None if range.start == 0 || regions.is_in_arena(range.start) => Err(INVALID),
             None => Ok(None),
         }
@@ -99,7 +135,11 @@ impl Device for Sim {
     }
 
     fn attribute(&self, attribute: i32) -> DeviceResult<i32> {
-        let listed = ATTRIBUTES.iter().chain(&[(16, self.info.multiprocessors as i32)]).find(|known| known.0 == attribute).map(|known| known.1);
+        let listed = ATTRIBUTES
+            .iter()
+            .chain(&[(16, self.info.multiprocessors as i32)])
+            .find(|known| known.0 == attribute)
+            .map(|known| known.1);
         Ok(self.info.limits.attribute(attribute).or(listed).unwrap_or(0))
     }
 
@@ -111,7 +151,13 @@ impl Device for Sim {
         self.streams.health()
     }
 
-    fn allocate(&mut self, memory: Memory, bytes: u64, name: &str, _: &Site) -> DeviceResult<Address> {
+    fn allocate(
+        &mut self,
+        memory: Memory,
+        bytes: u64,
+        name: &str,
+        _: &Site,
+    ) -> DeviceResult<Address> {
         if bytes > self.free_bytes()? {
             return Err(ErrorCode::OUT_OF_MEMORY);
         }
@@ -133,12 +179,17 @@ impl Device for Sim {
         self.streams.health()?;
         let id = machine().regions.holding(address).ok_or(INVALID)?;
         let &memory::Region { start, space, bytes, .. } = &machine().regions.all[id];
-        let fits = if memory == Memory::Pinned { space == Space::Pinned } else { matches!(space, Space::Device | Space::Managed) };
+        let fits = if memory == Memory::Pinned {
+            space == Space::Pinned
+        } else {
+            matches!(space, Space::Device | Space::Managed)
+        };
         (fits && start == address).then_some(()).ok_or(INVALID)?;
         self.streams.wait(Scope::Device)?;
         machine().report_gaps(Some(id));
         machine().regions.free(id);
-        self.held_bytes = self.held_bytes.saturating_sub(if space == Space::Device { bytes } else { 0 });
+        self.held_bytes =
+            self.held_bytes.saturating_sub(if space == Space::Device { bytes } else { 0 });
         Ok(())
     }
 
@@ -168,7 +219,10 @@ impl Device for Sim {
     fn copy(&mut self, copy: &CopyRequest, site: &Site) -> DeviceResult {
         self.streams.health()?;
         let source = extent(copy.from, copy.from_pitch, copy);
-        let (to, from) = (Self::space_of(extent(copy.to, copy.to_pitch, copy))?, Self::space_of(source.clone())?);
+        let (to, from) = (
+            Self::space_of(extent(copy.to, copy.to_pitch, copy))?,
+            Self::space_of(source.clone())?,
+        );
         let is_possible = match copy.direction {
             Direction::HostToDevice => to.is_some(),
             Direction::DeviceToHost => from.is_some(),
@@ -177,28 +231,49 @@ impl Device for Sim {
         };
         is_possible.then_some(()).ok_or(INVALID)?;
         // https://docs.nvidia.com/cuda/cuda-runtime-api/api-sync-behavior.html
-        let on_device = [to, from].iter().all(|end| end.is_some_and(|space| !space.is_host_visible()));
+        let on_device =
+            [to, from].iter().all(|end| end.is_some_and(|space| !space.is_host_visible()));
         let waits = to.is_none() || (copy.stream.is_none() && !on_device);
         // SAFETY: a bad host pointer ends the worker, as it would under the driver.
-        let stage = || unsafe { std::slice::from_raw_parts(source.start as *const u8, (source.end - source.start) as usize) }.to_vec();
+        let stage = || {
+            unsafe {
+                std::slice::from_raw_parts(
+                    source.start as *const u8,
+                    (source.end - source.start) as usize,
+                )
+            }
+            .to_vec()
+        };
         let work = Work::Copy(*copy, site.clone(), (from.is_none() && !waits).then(stage));
         self.enqueue(copy.stream.unwrap_or_default(), work, waits)
     }
 
-    fn fill(&mut self, to: Address, value: u8, bytes: u64, stream: Option<Stream>, site: &Site) -> DeviceResult {
+    fn fill(
+        &mut self,
+        to: Address,
+        value: u8,
+        bytes: u64,
+        stream: Option<Stream>,
+        site: &Site,
+    ) -> DeviceResult {
         self.streams.health()?;
         let range = to..to.saturating_add(bytes);
-        let waits = Self::space_of(range.clone())?.ok_or(INVALID)?.is_host_visible() && stream.is_none();
+        let waits =
+            Self::space_of(range.clone())?.ok_or(INVALID)?.is_host_visible() && stream.is_none();
         self.enqueue(stream.unwrap_or_default(), Work::Fill(range, value, site.clone()), waits)
     }
 
     fn variable(&mut self, name: &str) -> DeviceResult<(Address, u64)> {
         let mut variables = machine().regions.all[machine().library.variables.clone()].iter();
-        variables.find(|region| region.name == name).map(|region| (region.start, region.bytes)).ok_or(ErrorCode::INVALID_SYMBOL)
+        variables
+            .find(|region| region.name == name)
+            .map(|region| (region.start, region.bytes))
+            .ok_or(ErrorCode::INVALID_SYMBOL)
     }
 
     fn kernel(&mut self, signature: &str) -> DeviceResult<Kernel> {
-        let index = machine().library.kernels.iter().position(|kernel| kernel.signature == signature);
+        let index =
+            machine().library.kernels.iter().position(|kernel| kernel.signature == signature);
         index.map(|index| Kernel(index as u64)).ok_or(ErrorCode::INVALID_DEVICE_FUNCTION)
     }
 
@@ -217,13 +292,15 @@ impl Device for Sim {
         let kernel = &mut machine().library.kernels[kernel.0 as usize];
         if attribute == 8 {
             let fits = |bytes: &u64| bytes + kernel.static_shared_bytes <= MAX_SHARED_BYTES;
-            kernel.max_dynamic_shared_bytes = u64::try_from(value).ok().filter(fits).ok_or(INVALID)?;
+            kernel.max_dynamic_shared_bytes =
+                u64::try_from(value).ok().filter(fits).ok_or(INVALID)?;
         }
         Ok(())
     }
 
     fn occupancy(&mut self, kernel: Kernel, threads: i32, shared_bytes: u64) -> DeviceResult<i32> {
-        let shared = shared_bytes.saturating_add(machine().library.kernels[kernel.0 as usize].static_shared_bytes);
+        let shared = shared_bytes
+            .saturating_add(machine().library.kernels[kernel.0 as usize].static_shared_bytes);
         let by_threads = THREADS_PER_MULTIPROCESSOR.checked_div(threads).ok_or(INVALID)?;
         Ok(by_threads.min(32).min((MAX_SHARED_BYTES / shared.max(1)) as i32))
     }
@@ -233,20 +310,36 @@ impl Device for Sim {
         let &LaunchRequest { grid, block, shared_bytes, .. } = request;
         let Machine { library, regions, .. } = machine();
         let kernel = &library.kernels[request.kernel.0 as usize];
-        if self.info.limits.breach(grid, block, 0).is_some() || block.count() > kernel.max_threads.into() || shared_bytes > kernel.max_dynamic_shared_bytes {
+        if self.info.limits.breach(grid, block, 0).is_some()
+            || block.count() > kernel.max_threads.into()
+            || shared_bytes > kernel.max_dynamic_shared_bytes
+        {
             return Err(INVALID);
         }
         let (mut values, mut pinned) = (Vec::new(), Vec::new());
-        for ((&value, &bytes), argument) in request.values.iter().zip(request.sizes).zip(request.arguments) {
+        for ((&value, &bytes), argument) in
+            request.values.iter().zip(request.sizes).zip(request.arguments)
+        {
             let copy: &mut Vec<u128> = values.push_mut(vec![0; bytes.div_ceil(16) as usize]);
             // SAFETY: the stub passes each argument's address beside its size.
-            unsafe { value.cast::<u8>().copy_to_nonoverlapping(copy.as_mut_ptr().cast(), bytes as usize) };
-            if let Argument::Pointer { element, .. } = argument && let Some(id) = regions.holding(copy[0] as Address) {
+            unsafe {
+                value.cast::<u8>().copy_to_nonoverlapping(copy.as_mut_ptr().cast(), bytes as usize)
+            };
+            if let Argument::Pointer { element, .. } = argument
+                && let Some(id) = regions.holding(copy[0] as Address)
+            {
                 regions.all[id].element = Some(*element);
                 pinned.extend((regions.all[id].space == Space::Pinned).then_some(id));
             }
         }
-        let launch = Launch { kernel: request.kernel.0 as usize, site: request.site.clone(), grid, block, shared_bytes, values };
+        let launch = Launch {
+            kernel: request.kernel.0 as usize,
+            site: request.site.clone(),
+            grid,
+            block,
+            shared_bytes,
+            values,
+        };
         self.enqueue(request.stream, Work::Launch(launch, pinned), false)
     }
 
@@ -288,7 +381,11 @@ impl Device for Sim {
     }
 
     fn elapsed_ms(&mut self, start: Event, end: Event) -> DeviceResult<f32> {
-        self.streams.health().and(self.streams.can_time(start)).and(self.streams.can_time(end)).map(|()| 0.0)
+        self.streams
+            .health()
+            .and(self.streams.can_time(start))
+            .and(self.streams.can_time(end))
+            .map(|()| 0.0)
     }
 
     fn finish(&mut self) {

@@ -44,35 +44,60 @@ impl Machine {
         self.library.site(place).unwrap_or_else(|| self.launch.site.clone())
     }
 
-    pub fn report_at(&mut self, kind: FindingKind, place: u64, message: impl FnOnce(&Self) -> String) {
+    pub fn report_at(
+        &mut self,
+        kind: FindingKind,
+        place: u64,
+        message: impl FnOnce(&Self) -> String,
+    ) {
         if self.reported.places.insert((kind, place)) {
             self.report(kind, self.site(place), message);
         }
     }
 
     /// `what` goes on from "Thread 3 of block 0".
-    pub fn report_thread(&mut self, kind: FindingKind, place: u64, what: impl FnOnce(&Self) -> String) {
-        self.report_at(kind, place, |machine| format!("T{} {}", &machine.who(machine.block.thread, machine.time)[1..], what(machine)));
+    pub fn report_thread(
+        &mut self,
+        kind: FindingKind,
+        place: u64,
+        what: impl FnOnce(&Self) -> String,
+    ) {
+        self.report_at(kind, place, |machine| {
+            format!("T{} {}", &machine.who(machine.block.thread, machine.time)[1..], what(machine))
+        });
     }
 
     fn who(&self, thread: usize, time: u32) -> String {
         let block = self.block_starts.partition_point(|&start| start <= time).saturating_sub(1);
-        let spelled = |size: crate::run::Dim3, number: usize| match (size.y, size.z, index_in(size, number as u64)) {
+        let spelled = |size: crate::run::Dim3, number: usize| match (
+            size.y,
+            size.z,
+            index_in(size, number as u64),
+        ) {
             (1, 1, at) => count(at.x),
             (_, 1, at) => format!("({},{})", at.x, at.y),
             (.., at) => format!("({},{},{})", at.x, at.y, at.z),
         };
-        format!("thread {} of block {}", spelled(self.launch.block, thread), spelled(self.launch.grid, block))
+        format!(
+            "thread {} of block {}",
+            spelled(self.launch.block, thread),
+            spelled(self.launch.grid, block)
+        )
     }
 
     pub fn region_name(&self, id: RegionId) -> String {
-        if id == self.library.dynamic_shared { self.library.dynamic_name() } else { self.regions.all[id].name.clone() }
+        if id == self.library.dynamic_shared {
+            self.library.dynamic_name()
+        } else {
+            self.regions.all[id].name.clone()
+        }
     }
 
     /// As in `d_pos[12]`.
     pub fn element(&self, id: RegionId, address: u64, bytes: u64) -> String {
         let region = &self.regions.all[id];
-        let index = (address.wrapping_sub(region.start) as i64).div_euclid(region.element_bytes(bytes) as i64);
+        let index = (address.wrapping_sub(region.start) as i64)
+            .div_euclid(region.element_bytes(bytes) as i64);
         format!("`{}[{index}]`", self.region_name(id))
     }
 
@@ -81,28 +106,39 @@ impl Machine {
         let is_freed = self.regions.all[id].is_freed;
         let kind = if is_freed { FindingKind::UseAfterFree } else { FindingKind::OutOfBounds };
         self.report_thread(kind, access.place, |machine| {
-            let (region, element) = (&machine.regions.all[id], machine.element(id, access.address, access.bytes));
+            let (region, element) =
+                (&machine.regions.all[id], machine.element(id, access.address, access.bytes));
             let length = count(region.bytes / region.element_bytes(access.bytes));
             let why = match region.space {
                 _ if is_freed => "that buffer has been freed".to_owned(),
                 _ if id == machine.library.dynamic_shared => {
-                    format!("the launch gives it {} bytes of shared memory, room for {length}", count(region.bytes))
+                    format!(
+                        "the launch gives it {} bytes of shared memory, room for {length}",
+                        count(region.bytes)
+                    )
                 }
                 Space::Shared => format!("that shared array has {length} elements"),
                 _ => format!("that buffer has {length} elements"),
             };
-            format!("{} {element}, but {why}. A GPU seldom notices, and uses whatever lies there.", verb(access.writes))
+            format!(
+                "{} {element}, but {why}. A GPU seldom notices, and uses whatever lies there.",
+                verb(access.writes)
+            )
         });
     }
 
     #[cold]
     pub fn report_wild_access(&mut self, access: Access) {
         let (kind, what) = match access.address {
-            _ if self.regions.is_in_arena(access.address) => (FindingKind::OutOfBounds, "far outside every buffer"),
+            _ if self.regions.is_in_arena(access.address) => {
+                (FindingKind::OutOfBounds, "far outside every buffer")
+            }
             ..0x1000_0000 => (FindingKind::KernelFault, "through a null pointer"),
             _ => (FindingKind::KernelFault, "through a pointer that is not to device memory"),
         };
-        self.report_thread(kind, access.place, |_| format!("{} {what}. A GPU stops the kernel with error 700.", verb(access.writes)));
+        self.report_thread(kind, access.place, |_| {
+            format!("{} {what}. A GPU stops the kernel with error 700.", verb(access.writes))
+        });
     }
 
     /// `kind` gives the array's type, as in `'float [9]'`.
@@ -120,9 +156,19 @@ impl Machine {
         let files: Vec<_> = self.program.files.iter().map(|file| tokenize(&file.text)).collect();
         let is_declared = |name: &&str| {
             let mut triples = files.iter().flat_map(|tokens| tokens.windows(3));
-            triples.any(|at| at[0].is_word() && !matches!(at[0].text, "return" | "else") && at[1].text == *name && at[2].text == "[")
+            triples.any(|at| {
+                at[0].is_word()
+                    && !matches!(at[0].text, "return" | "else")
+                    && at[1].text == *name
+                    && at[2].text == "["
+            })
         };
-        let mut names: Vec<_> = line.windows(2).filter(|at| at[0].is_word() && at[1].text == "[").map(|at| at[0].text).filter(is_declared).collect();
+        let mut names: Vec<_> = line
+            .windows(2)
+            .filter(|at| at[0].is_word() && at[1].text == "[")
+            .map(|at| at[0].text)
+            .filter(is_declared)
+            .collect();
         names.dedup();
         (names.len() == 1).then(|| names[0].to_owned())
     }
@@ -169,13 +215,25 @@ impl Machine {
 
     #[cold]
     pub fn report_not_finite(&mut self, access: Access, is_infinite: bool) {
-        let Some(id) = self.regions.holding(access.address).filter(|_| !self.reported.has(FindingKind::NotFinite)) else { return };
+        let Some(id) = self
+            .regions
+            .holding(access.address)
+            .filter(|_| !self.reported.has(FindingKind::NotFinite))
+        else {
+            return;
+        };
         self.report_thread(FindingKind::NotFinite, access.place, |machine| {
             let (value, cause) = match is_infinite {
                 true => ("an infinity", "an overflow or a division by zero"),
-                false => ("NaN", "0/0, the root or logarithm of a negative number, or arithmetic on an infinity"),
+                false => (
+                    "NaN",
+                    "0/0, the root or logarithm of a negative number, or arithmetic on an infinity",
+                ),
             };
-            format!("stores {value} in {}, the first in this run. It comes from {cause}.", machine.element(id, access.address, access.bytes))
+            format!(
+                "stores {value} in {}, the first in this run. It comes from {cause}.",
+                machine.element(id, access.address, access.bytes)
+            )
         });
     }
 

@@ -48,7 +48,8 @@ impl Stamp {
     }
 
     pub fn manner(self) -> Manner {
-        [Manner::Plain, Manner::Accumulates, Manner::Signals, Manner::Volatile][(self.0 >> 22) as usize & 3]
+        [Manner::Plain, Manner::Accumulates, Manner::Signals, Manner::Volatile]
+            [(self.0 >> 22) as usize & 3]
     }
 
     pub fn place(self) -> u64 {
@@ -99,17 +100,24 @@ impl Shadow {
         if self.cells.is_none() || (range.start | range.end) & (self.cell_bytes() - 1) != 0 {
             self.refine(if (range.start | range.end) % 4 == 0 { self.shift } else { 0 });
         }
-        let (first, end) = ((range.start >> self.shift) as usize, (range.end >> self.shift) as usize);
+        let (first, end) =
+            ((range.start >> self.shift) as usize, (range.end >> self.shift) as usize);
         let map = self.cells.as_mut().expect("refine made it");
         // SAFETY: as in `all`.
-        let all = unsafe { std::slice::from_raw_parts_mut(map.as_mut_ptr().cast(), map.len() / size_of::<Cell>()) };
+        let all = unsafe {
+            std::slice::from_raw_parts_mut(map.as_mut_ptr().cast(), map.len() / size_of::<Cell>())
+        };
         &mut all[first..end]
     }
 
     #[cold]
     fn refine(&mut self, shift: u32) {
         let length = (self.bytes.next_multiple_of(4) >> shift) as usize * size_of::<Cell>();
-        let map = MmapOptions::new().len(length).no_reserve_swap().map_anon().expect("address space for a shadow");
+        let map = MmapOptions::new()
+            .len(length)
+            .no_reserve_swap()
+            .map_anon()
+            .expect("address space for a shadow");
         if self.bytes <= DENSE_BYTES {
             let _ = map.advise(Advice::HugePage);
         }

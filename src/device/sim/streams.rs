@@ -90,7 +90,10 @@ impl Streams {
     fn next_in(&self, stream: Stream) -> Clock {
         let (mut clock, own) = (self.host.clone(), stream.0 as usize);
         for (index, lane) in self.lanes.iter().enumerate() {
-            if index == own || (own == 0 && !lane.non_blocking) || (index == 0 && !self.lanes[own].non_blocking) {
+            if index == own
+                || (own == 0 && !lane.non_blocking)
+                || (index == 0 && !self.lanes[own].non_blocking)
+            {
                 clock.join(&lane.clock);
             }
         }
@@ -185,7 +188,10 @@ impl Streams {
             let start = machine().time + 1;
             self.fault = work.run(ticket.1, among_streams).err();
             if among_streams {
-                self.history.push_back((ticket, Concurrent { times: start..machine().time + 1, what: work.describe(machine()) }));
+                self.history.push_back((
+                    ticket,
+                    Concurrent { times: start..machine().time + 1, what: work.describe(machine()) },
+                ));
                 self.history.drain(..self.history.len().saturating_sub(MAX_HISTORY));
             }
         }

@@ -24,7 +24,10 @@ pub fn extent(start: Address, pitch: u64, copy: &CopyRequest) -> Range<Address> 
 impl Work {
     pub fn describe(&self, machine: &Machine) -> String {
         match self {
-            Self::Launch(launch, _) => format!("the kernel `{}` on {}", machine.library.kernels[launch.kernel].name, launch.site),
+            Self::Launch(launch, _) => format!(
+                "the kernel `{}` on {}",
+                machine.library.kernels[launch.kernel].name, launch.site
+            ),
             Self::Copy(_, site, _) => format!("the copy on {site}"),
             Self::Fill(_, _, site) => format!("the memset on {site}"),
         }
@@ -34,7 +37,10 @@ impl Work {
     fn ends(&self) -> [Range<Address>; 2] {
         match self {
             Self::Launch(..) => [0..0, 0..0],
-            Self::Copy(copy, _, staged) => [extent(copy.to, copy.to_pitch, copy), if staged.is_some() { 0..0 } else { extent(copy.from, copy.from_pitch, copy) }],
+            Self::Copy(copy, _, staged) => [
+                extent(copy.to, copy.to_pitch, copy),
+                if staged.is_some() { 0..0 } else { extent(copy.from, copy.from_pitch, copy) },
+            ],
             Self::Fill(to, ..) => [to.clone(), 0..0],
         }
     }
@@ -49,7 +55,10 @@ impl Work {
             ids.into_iter().for_each(|id| guard.close(regions.all[id].span(), libc::PROT_NONE));
         }
         for (end, rights) in self.ends().into_iter().zip([libc::PROT_NONE, libc::PROT_READ]) {
-            if regions.holding(end.start).is_some_and(|id| matches!(regions.all[id].space, Space::Managed | Space::Pinned)) {
+            if regions
+                .holding(end.start)
+                .is_some_and(|id| matches!(regions.all[id].space, Space::Managed | Space::Pinned))
+            {
                 guard.close(end, rights);
             }
         }
@@ -69,7 +78,8 @@ impl Work {
                 machine().note_transfer(site, &to, &from, among_streams && copy.rows == 1);
                 let source = staged.as_ref().map_or(copy.from, |bytes| bytes.as_ptr() as Address);
                 for row in 0..copy.rows {
-                    let (to, from) = (copy.to + row * copy.to_pitch, source + row * copy.from_pitch);
+                    let (to, from) =
+                        (copy.to + row * copy.to_pitch, source + row * copy.from_pitch);
                     // SAFETY: likewise. A bad host pointer ends the worker, as it would under the driver.
                     unsafe { (from as *const u8).copy_to(to as *mut u8, copy.bytes as usize) };
                 }
@@ -77,8 +87,12 @@ impl Work {
         }
         let uses = |machine: &Machine, address: Address| match machine.regions.holding(address) {
             Some(id) if matches!(self, Self::Launch(..)) => {
-                let cell = machine.regions.all[id].shadow.at(address - machine.regions.all[id].start);
-                (cell.write.time() >= machine.launch_start, cell.read.time() >= machine.launch_start)
+                let cell =
+                    machine.regions.all[id].shadow.at(address - machine.regions.all[id].start);
+                (
+                    cell.write.time() >= machine.launch_start,
+                    cell.read.time() >= machine.launch_start,
+                )
             }
             _ => (to.contains(&address), from.contains(&address)),
         };
@@ -88,19 +102,31 @@ impl Work {
 }
 
 impl Machine {
-    fn note_transfer(&mut self, site: &Site, to: &Range<Address>, from: &Range<Address>, leaves_stamps: bool) {
+    fn note_transfer(
+        &mut self,
+        site: &Site,
+        to: &Range<Address>,
+        from: &Range<Address>,
+        leaves_stamps: bool,
+    ) {
         self.note_fetched(from.clone());
         self.launch_start = self.tick();
-        (self.launch.site, self.block.now, self.block.thread) = (site.clone(), Stamp::new(self.time, 0), 0);
+        (self.launch.site, self.block.now, self.block.thread) =
+            (site.clone(), Stamp::new(self.time, 0), 0);
         self.block.start = self.time;
         for (range, writes) in [(from, false), (to, true)] {
-            let Some(id) = self.regions.holding(range.start).filter(|_| !range.is_empty()) else { continue };
+            let Some(id) = self.regions.holding(range.start).filter(|_| !range.is_empty()) else {
+                continue;
+            };
             let (region, bytes) = (&mut self.regions.all[id], range.end - range.start);
             if writes {
                 region.fill(range.start - region.start..range.end - region.start);
             }
             if leaves_stamps && bytes <= DENSE_BYTES && region.space == Space::Device {
-                self.check(id, Access { address: range.start, bytes, place: 0, manner: Manner::Plain, writes });
+                self.check(
+                    id,
+                    Access { address: range.start, bytes, place: 0, manner: Manner::Plain, writes },
+                );
             }
         }
     }
