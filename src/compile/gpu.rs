@@ -27,8 +27,9 @@ pub fn build(
     nvrtc_path: &Path,
     cache: &Cache,
 ) -> Result<Built, CompileError> {
+    let groups = if unit.uses_cooperative_groups { include_str!("include/nvrtc_groups.h") } else { "" };
     let source = format!(
-        "{DEVICE_LIBC_H}{}#include \"{}\"\n",
+        "{groups}{DEVICE_LIBC_H}{}#include \"{}\"\n",
         include_str!("include/nvrtc_prelude.h"),
         unit.files[0].0
     );

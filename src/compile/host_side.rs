@@ -39,11 +39,11 @@ impl HostSide<'_, '_> {
         let annotations = self.parsed.annotations(self.file, item);
         match &item.shape {
             &Shape::Function { parameters, body: Some(body) } if annotations.global => {
-                let arguments = self.argument_names(parameters);
+                let (addresses, arguments) = self.argument_names(parameters);
                 self.replace_body(
                     item,
                     body,
-                    format!("static char {KERNEL_MARK}; __wb::launch(&{KERNEL_MARK}{arguments});"),
+                    format!("static char {KERNEL_MARK}; {addresses}__wb::launch(&{KERNEL_MARK}{arguments});"),
                 );
             }
             &Shape::Function { body: Some(body), .. }
@@ -87,21 +87,26 @@ impl HostSide<'_, '_> {
     }
 
     /// `, a, b` for the parameters at `open`. Those without a name are given one.
-    fn argument_names(&mut self, open: usize) -> String {
-        let mut names = String::new();
+    /// A reference travels as its address, so the first string declares those.
+    fn argument_names(&mut self, open: usize) -> (String, String) {
+        let (mut addresses, mut names) = (String::new(), String::new());
         for (number, declarator) in
             parameter_list(&self.file.code, open).map(declarator).enumerate()
         {
             let Some(last) = declarator.last().filter(|last| last.text != "void") else { continue };
-            let name = parameter_name(declarator)
+            let mut name = parameter_name(declarator)
                 .map_or_else(|| format!("__wb_unnamed_{number}"), str::to_owned);
             if parameter_name(declarator).is_none() {
                 self.edits.insert(last.end(), format!(" {name}"));
             }
+            if declarator.iter().any(|token| token.text == "&") {
+                addresses += &format!("auto *__wb_at_{number} = __builtin_addressof({name}); ");
+                name = format!("__wb_at_{number}");
+            }
             let pack = if declarator.iter().any(|token| token.text == ".") { "..." } else { "" };
             names += &format!(", {name}{pack}");
         }
-        names
+        (addresses, names)
     }
 
     fn announce_variables(&mut self, item: &Item, managed: bool) {

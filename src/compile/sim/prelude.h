@@ -131,13 +131,16 @@ struct Variable {
   size_t bytes, element_bytes;
 };
 
+#define __wb_unwatched __attribute__((no_sanitize("thread", "alignment")))
 template <int... I> struct Places {};
 template <int N, int... I> struct Count : Count<N - 1, N - 1, I...> {};
 template <int... I> struct Count<0, I...> { typedef Places<I...> places; };
+template <class T> struct Passed { __wb_unwatched __wb_inline static T &from(void *value) { return *(T *)value; } };
+template <class T> struct Passed<T &> { __wb_unwatched __wb_inline static T &from(void *value) { return **(T **)value; } };
 template <class P, class... A> struct Caller;
 template <int... I, class... A> struct Caller<Places<I...>, A...> {
-  __attribute__((no_sanitize("thread", "alignment"))) static void call(void *function, void **values) {
-    ((void (*)(A...))function)(*(A *)values[I]...);
+  __wb_unwatched static void call(void *function, void **values) {
+    ((void (*)(A...))function)(Passed<A>::from(values[I])...);
   }
 };
 template <class... A> constexpr auto caller(void (*)(A...)) {

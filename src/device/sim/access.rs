@@ -29,6 +29,8 @@ pub struct Written {
     latest: Option<Access>,
     /// A race only if the write changes this value: many threads may well set one flag.
     race: Option<(Rival, u64)>,
+    /// A word that is not finite, its write and its bits. Its thread may yet put it right.
+    not_finite: Option<(Address, Access, u32)>,
 }
 
 /// # Safety
@@ -41,6 +43,12 @@ unsafe fn value_at(access: &Access) -> u64 {
             .copy_to_nonoverlapping(bytes.as_mut_ptr(), access.bytes as usize)
     };
     u64::from_le_bytes(bytes)
+}
+
+/// An infinity or arithmetic's own NaN, as a float or as the high half of a double.
+#[inline(always)]
+fn is_not_finite(address: Address, bits: u32) -> bool {
+    bits & 0x7fbf_ffff == 0x7f80_0000 || (bits & 0x7ff7_ffff == 0x7ff0_0000 && address % 8 == 4)
 }
 
 impl Machine {
@@ -119,16 +127,22 @@ impl Machine {
             // SAFETY: likewise.
             let bits =
                 unsafe { (access.address as *const u32).add(word as usize).read_unaligned() };
-            // An infinity or arithmetic's own NaN, as a float or as the high half of a double.
-            if (bits & 0x7fbf_ffff == 0x7f80_0000
-                || (bits & 0x7ff7_ffff == 0x7ff0_0000 && word % 2 == 1))
-                && (self.library.take_float_trouble)()
-            {
-                self.report_not_finite(
-                    access,
-                    bits & 0x7fff_ffff == 0x7f80_0000 || bits & 0x7fff_ffff == 0x7ff0_0000,
-                );
+            let address = access.address + 4 * word;
+            if is_not_finite(address, bits) && self.written.not_finite.is_none() && (self.library.take_float_trouble)() {
+                self.written.not_finite = Some((address, access, bits));
             }
+        }
+    }
+
+    /// The present thread is about to finish or to wait, so others may see what it has stored.
+    #[inline(always)]
+    pub fn settle_thread(&mut self) {
+        self.settle();
+        // SAFETY: the write was in bounds.
+        if let Some((address, access, bits)) = self.written.not_finite.take()
+            && is_not_finite(address, unsafe { (address as *const u32).read_unaligned() })
+        {
+            self.report_not_finite(access, matches!(bits & 0x7fff_ffff, 0x7f80_0000 | 0x7ff0_0000));
         }
     }
 

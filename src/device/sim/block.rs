@@ -206,7 +206,7 @@ fn new_fiber() -> Box<Fiber> {
                 // SAFETY: the arguments were copied from a call of this kernel's own stub.
                 unsafe { (kernel.call)(kernel.function, now.arguments.as_ptr()) };
                 let now = machine();
-                now.settle();
+                now.settle_thread();
                 now.block.idle_turns = 0;
                 now.block.states[thread] =
                     if now.block.has_returned { State::Returned } else { State::Finished };
@@ -334,7 +334,7 @@ pub fn run_alone(block: Dim3, thread: Dim3) -> Result<(), Stop> {
 /// From inside a kernel: lets other threads run.
 pub fn wait(state: State) {
     let now = machine();
-    now.settle();
+    now.settle_thread();
     let yielder = now.block.yielder;
     // SAFETY: it is the running coroutine's own, and lives on that coroutine's stack.
     unsafe { (*yielder).suspend(state) };
