@@ -47,9 +47,9 @@ expect:
   fixed: {ok: true}
 experiments:
   - title: A single step
-    about: The test that the program passed.
+    about: The test that the program passed. Its numbers are right, and the fault is there.
     set: {steps: 1}
-    expect: {broken: {ok: true}, fixed: {ok: true}}
+    expect: {broken: {ok: false, wrong: []}, fixed: {ok: true}}
 trials:
   - {n: 1000}
   - {n: 1, steps: 5, seed: 2}

@@ -10,7 +10,7 @@ use super::output::{print, status, tell, width};
 use super::{Global, interruptible};
 use crate::course::{self, Course, Experiment, Lesson, Variant};
 use crate::engine::nvcc::NvccBuild;
-use crate::engine::{Comparison, Control, Engine, EngineError, RunOptions, verify};
+use crate::engine::{Comparison, Control, Engine, EngineError, RunOptions, gpu_not_used, verify};
 use crate::report::rows::Mark;
 use crate::report::text::{verdict_style, wrapped};
 use crate::run::Source;
@@ -98,7 +98,7 @@ fn verify_all(args: &VerifyArgs, global: &Global) -> Result<ExitCode> {
         options.on = Some(if gpu.is_ok() || args.against_nvcc { Source::Gpu } else { Source::Sim });
         gpu.err()
             .filter(|_| !args.against_nvcc)
-            .inspect(|why| tell(&format!("The GPU was not used: {why}.")));
+            .inspect(|why| tell(&gpu_not_used(why)));
     }
     ensure!(
         options.on == Some(Source::Gpu) || !args.against_nvcc,

@@ -101,7 +101,7 @@ fn pageable_copies(evidence: &Evidence) -> Option<Finding> {
 fn partial_warps(evidence: &Evidence) -> Option<Finding> {
     evidence.accepted_launches().find_map(|(call, launch)| {
         let (threads, lanes) = (launch.block.count(), launch.block.count().next_multiple_of(32));
-        let idle_percent = 100 * (lanes - threads) / lanes.max(1);
+        let idle_percent = (100 * (lanes - threads) + lanes / 2) / lanes.max(1);
         let matters = launch.grid.count() >= MANY_BLOCKS && call.gpu_ns().is_none_or(|ns| ns > WORTH_SAVING_NS);
         let message = format!(
             "{} makes blocks of {threads}, but a GPU runs threads in warps of 32, so {idle_percent}% of the lanes stand idle. Use a multiple of 32, such as 256.",

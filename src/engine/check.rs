@@ -1,6 +1,6 @@
 //! A user's own program: on the GPU, and on the simulator for what a GPU cannot see.
 
-use super::{Control, Engine, EngineError, Outcome, RunOptions, Subject};
+use super::{Control, Engine, EngineError, Outcome, RunOptions, Subject, gpu_not_used};
 use crate::run::{Ending, Finding, Run, Source};
 use crate::worker::Stage;
 
@@ -34,85 +34,63 @@ impl Checked {
 }
 
 impl Engine {
-    pub fn check(
-        &self,
-        subject: &Subject,
-        options: &RunOptions,
-        control: &Control,
-    ) -> Result<Checked, EngineError> {
-        let subjects = std::slice::from_ref(subject);
-        let run_on = |source, options: &RunOptions| {
-            let options = RunOptions { on: Some(source), ..options.clone() };
-            self.compare(None, subjects, &options, control)
-                .map(|mut comparison| comparison.outcomes.remove(0))
+    pub fn check(&self, subject: &Subject, options: &RunOptions, control: &Control) -> Result<Checked, EngineError> {
+        let run_on = |source| self.run_one(subject, &RunOptions { on: Some(source), ..options.clone() }, control);
+        let simulated = |why: Option<String>| {
+            let notes = why.iter().map(|why| gpu_not_used(why)).chain([ONLY_SIMULATED.to_owned()]);
+            Ok(Checked::of(run_on(Source::Sim)?, notes.collect()))
         };
-        let simulated = |notes: Vec<String>| {
-            Ok(Checked::of(
-                run_on(Source::Sim, options)?,
-                [notes, vec![ONLY_SIMULATED.to_owned()]].concat(),
-            ))
-        };
-        let without_gpu = |why| simulated(vec![format!("The GPU was not used: {why}.")]);
         match options.on {
-            Some(Source::Sim) => return simulated(Vec::new()),
-            Some(source) => {
-                return Ok(Checked::of(
-                    run_on(source, options)?,
-                    vec![format!(
-                        "Only the simulator sees {NOT_SIMULATED}; leave out --on to use it too."
-                    )],
-                ));
-            }
+            Some(Source::Sim) => return simulated(None),
+            Some(source) => return Ok(Checked::of(run_on(source)?, vec![format!("Only the simulator sees {NOT_SIMULATED}; leave out --on to use it too.")])),
             None => {}
         }
         if let Err(why) = self.pool.probe(Stage::DriverFound) {
-            return without_gpu(why);
+            return simulated(Some(why));
         }
         // The rehearsal goes first, while files are as the program expects them, and while the context opens.
+        let rehearsal = self.rehearse(subject, options, control);
+        match run_on(Source::Gpu) {
+            Err(EngineError::NoGpu(why)) => simulated(Some(why)),
+            live => Ok(self.combine(live?, rehearsal)),
+        }
+    }
+
+    /// For a program that has already run on the GPU.
+    pub fn add_second_opinion(&self, live: Outcome, options: &RunOptions, control: &Control) -> Checked {
+        let subject = Subject { label: live.label.clone(), program: live.program.clone() };
+        self.combine(live, self.rehearse(&subject, options, control))
+    }
+
+    fn run_one(&self, subject: &Subject, options: &RunOptions, control: &Control) -> Result<Outcome, EngineError> {
+        Ok(self.compare(None, std::slice::from_ref(subject), options, control)?.outcomes.remove(0))
+    }
+
+    fn rehearse(&self, subject: &Subject, options: &RunOptions, control: &Control) -> Result<Outcome, EngineError> {
         let time_limit = options.time_limit.or(Some(SECOND_OPINION_SECONDS));
-        let rehearsal =
-            run_on(Source::Sim, &RunOptions { rehearsal: true, time_limit, ..options.clone() });
-        let mut live = match run_on(Source::Gpu, options) {
-            Err(EngineError::NoGpu(why)) => return without_gpu(why),
-            live => live?,
-        };
-        let cut_short = |why: String| {
-            vec![format!(
-                "The simulator did not get through the program, so {NOT_SIMULATED} may have gone unseen: {why}."
-            )]
-        };
+        self.run_one(subject, &RunOptions { on: Some(Source::Sim), rehearsal: true, time_limit, ..options.clone() }, control)
+    }
+
+    /// Of the rehearsal, only what it saw inside kernels counts: its host code may have gone another way.
+    fn combine(&self, mut live: Outcome, rehearsal: Result<Outcome, EngineError>) -> Checked {
+        let cut_short = |why: &str| vec![format!("The simulator did not get through the program, so {NOT_SIMULATED} may have gone unseen: {why}.")];
         let mut second = match rehearsal {
             Ok(second) => second,
-            Err(EngineError::Compile { errors, .. }) => {
-                return Ok(Checked::of(
-                    live,
-                    cut_short(errors.first().map(|error| error.text.clone()).unwrap_or_default()),
-                ));
-            }
-            Err(EngineError::GaveUp(why)) => return Ok(Checked::of(live, cut_short(why))),
-            Err(error) => return Ok(Checked::of(live, cut_short(error.to_string()))),
+            Err(EngineError::Compile { errors, .. }) => return Checked::of(live, cut_short(errors.first().map_or("", |error| &error.text))),
+            Err(EngineError::GaveUp(why)) => return Checked::of(live, cut_short(&why)),
+            Err(error) => return Checked::of(live, cut_short(&error.to_string())),
         };
         let unchecked = match &second.run.ending {
-            Ending::Stopped { reason } => cut_short(reason.clone()),
-            ending if *ending != live.run.ending && second.run.observed.is_empty() => {
-                cut_short(format!("its run ended otherwise ({ending})"))
-            }
+            Ending::Stopped { reason } => cut_short(reason),
+            Ending::TimedOut { seconds, .. } => cut_short(&format!("it had {seconds} s, and --time-limit gives it longer")),
+            ending if *ending != live.run.ending && second.run.observed.is_empty() => cut_short(&format!("there it {ending}")),
             _ => Vec::new(),
         };
-        let all = self.findings(
-            None,
-            &Run { observed: second.run.observed.clone(), ..live.run.clone() },
-            &subject.program,
-        );
-        let is_observed = |finding: &Finding| {
-            second.run.observed.iter().any(|seen| seen.message == finding.message)
-        };
+        let all = self.findings(None, &Run { observed: second.run.observed.clone(), ..live.run.clone() }, &live.program);
+        let is_observed = |finding: &Finding| second.run.observed.iter().any(|seen| seen.message == finding.message);
         let (simulated, seen_live): (Vec<_>, Vec<_>) = all.iter().cloned().partition(is_observed);
-        let findings = all
-            .into_iter()
-            .map(|finding| (if is_observed(&finding) { Source::Sim } else { Source::Gpu }, finding))
-            .collect();
+        let findings = all.into_iter().map(|finding| (if is_observed(&finding) { Source::Sim } else { Source::Gpu }, finding)).collect();
         (live.findings, second.findings) = (seen_live, simulated);
-        Ok(Checked { outcomes: vec![live, second], findings, unchecked })
+        Checked { outcomes: vec![live, second], findings, unchecked }
     }
 }

@@ -23,6 +23,10 @@ pub use check::Checked;
 use pool::Pool;
 pub use request::*;
 
+pub fn gpu_not_used(why: &str) -> String {
+    format!("The GPU was not used: {why}.")
+}
+
 /// Shared between threads. Its calls block, and programs run one at a time.
 pub struct Engine {
     course: Arc<Course>,
@@ -91,6 +95,24 @@ impl Engine {
         Ok(self.compare_each(lesson, subjects, std::slice::from_ref(options), control)?.remove(0))
     }
 
+    /// An edit and the fixed program, never from a recording. The fixed one's `earlier` outcome
+    /// stands if it came from the same device, which halves the wait.
+    pub fn compare_edit(&self, lesson: &Lesson, subjects: &[Subject], earlier: Option<Outcome>, options: &RunOptions, control: &Control) -> Result<Comparison, EngineError> {
+        let on = |source| {
+            let kept = earlier.clone().filter(|fixed| fixed.run.source == source);
+            let options = RunOptions { on: Some(source), ..options.clone() };
+            let mut comparison = self.compare(Some(lesson), &subjects[..subjects.len() - usize::from(kept.is_some())], &options, control)?;
+            comparison.outcomes.extend(kept);
+            Ok(comparison)
+        };
+        match on(options.on.unwrap_or(Source::Gpu)) {
+            Err(EngineError::NoGpu(why) | EngineError::CardCannotShow(why)) if options.on.is_none() => {
+                Ok(Comparison { note: Some(gpu_not_used(&why)), ..on(Source::Sim)? })
+            }
+            other => other,
+        }
+    }
+
     /// One comparison for each value of a setting, all from one source.
     pub fn sweep(
         &self,
@@ -137,7 +159,7 @@ impl Engine {
             None => match from(Source::Gpu) {
                 Err(EngineError::NoGpu(why) | EngineError::CardCannotShow(why)) => (
                     from(Source::Recording).or_else(|_| from(Source::Sim))?,
-                    Some(format!("The GPU was not used: {why}.")),
+                    Some(gpu_not_used(&why)),
                 ),
                 live => (live?, None),
             },

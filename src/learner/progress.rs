@@ -63,7 +63,7 @@ impl Progress {
         LessonProgress { prediction, ..saved }
     }
 
-    pub(super) fn apply(&mut self, name: &str, change: Change) {
+    pub fn apply(&mut self, name: &str, change: Change) {
         let lesson = self.lessons.entry(name.to_owned()).or_default();
         match change {
             Change::Visited(step) => {

@@ -19,6 +19,8 @@ pub struct Drawn {
     targets: Vec<(Rect, Action)>,
     pub last_scroll: usize,
     pub page_rows: usize,
+    /// The rows and columns of the largest thread map.
+    pub grid: (usize, usize),
 }
 
 impl Drawn {
@@ -29,7 +31,7 @@ impl Drawn {
 
 pub struct Canvas<'a> {
     buffer: &'a mut Buffer,
-    scroll: usize,
+    pub scroll: usize,
     pub drawn: Drawn,
 }
 

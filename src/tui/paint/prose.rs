@@ -14,6 +14,12 @@ pub fn markdown(source: &str, style: Style, room: usize) -> Lines {
     page.lines
 }
 
+/// Plain text in which only backticks mean anything, as in a finding.
+pub fn ticked(text: &str, room: usize) -> Lines {
+    let pieces = text.split('`').zip([theme::PLAIN, theme::TEAL].into_iter().cycle());
+    hang(Vec::new(), pieces.map(|(piece, style)| span(piece, style)).collect(), room)
+}
+
 #[derive(Default)]
 struct Page {
     room: usize,

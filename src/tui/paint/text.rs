@@ -146,12 +146,6 @@ pub fn bar(share: f64, room: usize) -> String {
     "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
 }
 
-/// Which of `items` things fall in one of `cells` equal cells. Never empty unless `items` is 0.
-pub fn share_of(cell: usize, cells: usize, items: usize) -> std::ops::Range<usize> {
-    let start = cell * items / cells;
-    start..((cell + 1) * items / cells).max(start + 1).min(items)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,0 +1,170 @@
+//! The state of the whole interface, and what each input does to it.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::mpsc::Sender;
+
+use crossterm::event::{Event as Input, KeyCode, KeyEventKind, KeyModifiers, MouseButton, MouseEventKind};
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Margin, Position, Rect};
+
+use super::Start;
+use super::dialog::Dialog;
+use super::events::{Event, Saves};
+use super::journal::Journal;
+use super::keys::{self, Action, Binding};
+use super::paint::text::{gap, muted, paragraph, span, width};
+use super::paint::{Canvas, Drawn, take_bottom, theme};
+use super::screens::{self, Screen};
+use super::task::Jobs;
+use crate::course::Course;
+use crate::engine::{Engine, RunOptions};
+
+const SMALLEST: (u16, u16) = (60, 18);
+
+/// What a screen may use and ask for.
+pub struct Services {
+    pub jobs: Jobs,
+    pub course: Arc<Course>,
+    /// From the command line.
+    pub options: RunOptions,
+    pub journal: Journal,
+    pub dialog: Option<Dialog>,
+    /// Shown until the next key.
+    pub notice: Option<String>,
+    pub scroll: usize,
+    pub drawn: Drawn,
+    pub to_edit: Option<PathBuf>,
+    pub next_screen: Option<Box<dyn Screen>>,
+    pub is_done: bool,
+}
+
+impl Services {
+    pub fn new(engine: Arc<Engine>, options: RunOptions, mut journal: Journal, events: Sender<Event>) -> Self {
+        Self {
+            course: engine.course().clone(),
+            jobs: Jobs::new(engine, events),
+            notice: journal.notice.take(),
+            dialog: None,
+            scroll: 0,
+            drawn: Drawn::default(),
+            to_edit: None,
+            next_screen: None,
+            is_done: false,
+            options,
+            journal,
+        }
+    }
+
+    pub fn watch_saves(&mut self) -> Option<Saves> {
+        Saves::new(self.jobs.events.clone()).map_err(|error| self.notice = Some(format!("{error:#}"))).ok()
+    }
+
+    pub fn open(&mut self, dialog: Dialog) {
+        (self.dialog, self.scroll) = (Some(dialog), 0);
+    }
+}
+
+pub struct App {
+    /// Dropped first, which cancels its work before `services` waits for it.
+    screen: Box<dyn Screen>,
+    pub services: Services,
+}
+
+impl App {
+    pub fn new(mut services: Services, start: Start) -> Self {
+        Self { screen: screens::first(start, &mut services), services }
+    }
+
+    fn bindings(&self) -> Vec<Binding> {
+        let mut bindings = match &self.services.dialog {
+            Some(dialog) => return dialog.bindings(),
+            None => self.screen.bindings(&self.services),
+        };
+        bindings.insert(bindings.len().saturating_sub(1), keys::letter('?', "help", Action::Help));
+        bindings.extend(keys::paging());
+        bindings
+    }
+
+    pub fn on_input(&mut self, input: Input) {
+        let action = match input {
+            Input::Key(key) if key.kind == KeyEventKind::Release => None,
+            Input::Key(key) if key.modifiers.contains(KeyModifiers::CONTROL) => (key.code == KeyCode::Char('c')).then_some(Action::Quit),
+            Input::Key(key) => self.bindings().into_iter().flat_map(|binding| binding.keys).find(|bound| bound.0 == key.code).map(|bound| bound.1),
+            Input::Mouse(mouse) => match mouse.kind {
+                MouseEventKind::ScrollUp => Some(Action::Up),
+                MouseEventKind::ScrollDown => Some(Action::Down),
+                MouseEventKind::Down(MouseButton::Left) => self.services.drawn.action_at(Position::new(mouse.column, mouse.row)),
+                _ => None,
+            },
+            _ => None,
+        };
+        action.into_iter().for_each(|action| self.act(action));
+    }
+
+    pub fn act(&mut self, action: Action) {
+        self.services.notice = None;
+        let is_taken = match action {
+            Action::Quit => {
+                self.services.is_done = true;
+                true
+            }
+            Action::Help => {
+                self.services.open(Dialog::Help(self.bindings()));
+                true
+            }
+            _ => match self.services.dialog.take() {
+                Some(dialog) => dialog.act(action, &mut *self.screen, &mut self.services),
+                None => self.screen.act(action, &mut self.services),
+            },
+        };
+        let Services { scroll, drawn, next_screen, .. } = &mut self.services;
+        if !is_taken {
+            let page = drawn.page_rows.saturating_sub(2).max(1);
+            *scroll = keys::moved(action, drawn.last_scroll.min(*scroll), drawn.last_scroll + 1, page).unwrap_or(*scroll);
+        }
+        if let Some(screen) = next_screen.take() {
+            (self.screen, *scroll) = (screen, 0);
+        }
+    }
+
+    pub fn poll(&mut self) {
+        self.services.journal.poll();
+        self.services.notice = self.services.journal.notice.take().or(self.services.notice.take());
+        self.screen.poll(&mut self.services);
+    }
+
+    pub fn draw(&mut self, buffer: &mut Buffer) {
+        let (area, services) = (buffer.area, &self.services);
+        let mut canvas = Canvas::new(buffer, if services.dialog.is_some() { 0 } else { services.scroll });
+        if area.width < SMALLEST.0 || area.height < SMALLEST.1 {
+            let message = format!("This window is {}x{}. Make it at least {}x{}, or press Ctrl-C to quit.", area.width, area.height, SMALLEST.0, SMALLEST.1);
+            return canvas.lines(area, paragraph(&message, theme::PLAIN, area.width.into()));
+        }
+        let [page, footer] = take_bottom(area, 1);
+        let notice = paragraph(services.notice.as_deref().unwrap_or_default(), theme::CAUTION, usize::from(area.width) - 2);
+        let [page, notice_area] = take_bottom(page, notice.len().min(3));
+        self.screen.draw(&mut canvas, page, services);
+        canvas.lines(notice_area.inner(Margin::new(1, 0)), notice);
+        if let Some(dialog) = &services.dialog {
+            canvas.scroll = services.scroll;
+            dialog.draw(&mut canvas, page);
+        }
+        draw_footer(&mut canvas, footer, self.bindings());
+        self.services.drawn = canvas.drawn;
+    }
+}
+
+/// The last two, help and the way out, always have room.
+fn draw_footer(canvas: &mut Canvas, area: Rect, bindings: Vec<Binding>) {
+    let button = |binding: Binding| {
+        let label = vec![gap(1), span(&binding.spelled, theme::HEADING), muted(format!(" {} ", binding.meaning))];
+        let keys = binding.keys.iter().map(|key| key.1);
+        (label, keys.clone().find(|action| matches!(action, Action::Next | Action::Down | Action::Later)).unwrap_or(binding.keys[0].1))
+    };
+    let mut buttons: Vec<_> = bindings.into_iter().filter(|binding| binding.in_footer).map(button).collect();
+    while buttons.len() > 2 && buttons.iter().map(|button| width(&button.0)).sum::<usize>() > area.width.into() {
+        buttons.remove(buttons.len() - 3);
+    }
+    canvas.buttons(area, buttons);
+}

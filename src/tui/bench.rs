@@ -1,0 +1,217 @@
+//! Runs side by side, and the panes that show them. Lessons, attempts and files all use it.
+
+use std::sync::Arc;
+
+use crossterm::event::KeyCode;
+use ratatui::layout::{Margin, Rect};
+
+use super::app::Services;
+use super::keys::{self, Action, Binding};
+use super::paint::text::{Lines, Spans, muted, plain, shorten, span, spread};
+use super::paint::{Canvas, tab, take_bottom, take_top, theme};
+use super::panes::threads::Cursor;
+use super::panes::timeline::Window;
+use super::panes::{self, code, curves, details, summary, sweep, threads, timeline};
+use super::task::Task;
+use crate::course::Lesson;
+use crate::engine::{Comparison, Outcome, RunOptions, Subject, Sweep};
+use crate::report::rows;
+use crate::run::Source;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Pane {
+    #[default]
+    Summary,
+    Code,
+    Calls,
+    Results,
+    Timeline,
+    Curves,
+    Threads,
+    Output,
+    Findings,
+    Sweep,
+}
+
+#[derive(Default)]
+pub struct Bench {
+    pub lesson: Option<Arc<Lesson>>,
+    pub options: RunOptions,
+    pub runs: Task<Comparison>,
+    /// The same programs on the simulator, run when their thread maps are first asked for.
+    pub maps: Task<Comparison>,
+    pub sweep: Task<(Sweep, Vec<Comparison>)>,
+    pub pane: Pane,
+    /// The one side that fills the screen.
+    zoomed: Option<usize>,
+    pub cursor: Cursor,
+    window: Window,
+}
+
+impl Bench {
+    pub fn new(lesson: Option<&Lesson>, options: &RunOptions) -> Self {
+        Self { lesson: lesson.cloned().map(Arc::new), options: options.clone(), ..Self::default() }
+    }
+
+    pub fn run_lesson(&mut self, services: &mut Services) {
+        let (Some(lesson), options) = (self.lesson.clone(), self.options.clone()) else { return };
+        self.runs.start(&mut services.jobs, move |engine, control| engine.run_lesson(&lesson, &crate::course::Variant::BOTH, &options, control));
+    }
+
+    pub fn run_sweep(&mut self, sweep: Sweep, services: &mut Services) {
+        let (Some(lesson), options) = (self.lesson.clone(), self.options.clone()) else { return };
+        (self.sweep, self.pane) = (Task::default(), Pane::Sweep);
+        self.sweep.start(&mut services.jobs, move |engine, control| {
+            engine.sweep(&lesson, &crate::course::Variant::BOTH, &options, &sweep, control).map(|all| (sweep, all))
+        });
+    }
+
+    pub fn want_maps(&mut self, services: &mut Services) {
+        let Some(comparison) = self.runs.value().filter(|_| self.maps.is_untried()) else { return };
+        let subjects: Vec<_> = comparison.outcomes.iter().map(|outcome| Subject { label: outcome.label.clone(), program: outcome.program.clone() }).collect();
+        let lesson = self.lesson.clone();
+        let options = RunOptions { on: Some(Source::Sim), thread_maps: true, rehearsal: lesson.is_none(), ..self.options.clone() };
+        self.maps.start(&mut services.jobs, move |engine, control| engine.compare(lesson.as_deref(), &subjects, &options, control));
+    }
+
+    /// Tells whether new runs have just come.
+    pub fn poll(&mut self, services: &mut Services) -> bool {
+        let is_fresh = self.runs.poll();
+        if is_fresh {
+            self.maps = Task::default();
+        }
+        self.maps.poll();
+        self.sweep.poll();
+        if self.pane == Pane::Threads {
+            self.want_maps(services);
+        }
+        is_fresh
+    }
+
+    fn panes(&self) -> Vec<Pane> {
+        use Pane::*;
+        let applies = |pane: &Pane| match pane {
+            Code => self.lesson.is_none(),
+            Results => self.lesson.is_some() || self.runs.value().is_some_and(|runs| !runs.outcomes[0].run.checks.is_empty()),
+            Curves => self.lesson.as_ref().is_some_and(|lesson| !lesson.plots.is_empty()),
+            Sweep => !self.sweep.is_untried(),
+            _ => true,
+        };
+        [Summary, Code, Calls, Results, Timeline, Curves, Threads, Output, Findings, Sweep].into_iter().filter(applies).collect()
+    }
+
+    fn status(&self) -> Option<&str> {
+        self.runs.status().or(self.sweep.status()).or(self.maps.status())
+    }
+
+    /// Those of the present pane come first.
+    pub fn bindings(&self) -> Vec<Binding> {
+        let mut bindings: Vec<_> = self.status().map(|_| keys::letter('x', "cancel", Action::Cancel)).into_iter().collect();
+        let along = [Action::Earlier, Action::Later];
+        bindings.extend(match self.pane {
+            Pane::Threads => vec![keys::vertical("threads"), keys::pair(['[', ']'], "elements", along), keys::letter('a', "array", Action::NextArray)],
+            Pane::Timeline => vec![keys::pair(['+', '-'], "zoom", [Action::Closer, Action::Further]), keys::pair(['[', ']'], "pan", along), keys::vertical("scroll").quiet()],
+            _ => vec![keys::vertical("scroll").quiet()],
+        });
+        bindings.extend([
+            Binding::new("tab", "pane", &[(KeyCode::Tab, Action::NextPane), (KeyCode::BackTab, Action::PreviousPane)]),
+            keys::letter('r', "rerun", Action::Rerun),
+        ]);
+        bindings.extend(
+            [
+                keys::letter('z', "zoom in on one side", Action::Zoom),
+                keys::letter('o', "the raw output", Action::Show(Pane::Output)),
+                keys::letter('t', "the timeline", Action::Show(Pane::Timeline)),
+                keys::letter('m', "the thread map", Action::Show(Pane::Threads)),
+                keys::letter('f', "all the findings", Action::Show(Pane::Findings)),
+            ]
+            .map(Binding::quiet),
+        );
+        bindings
+    }
+
+    pub fn act(&mut self, action: Action, services: &mut Services) -> bool {
+        let panes = self.panes();
+        let place = panes.iter().position(|&pane| pane == self.pane).unwrap_or(0);
+        match action {
+            Action::Cancel => {
+self.runs.cancel();
+self.maps.cancel();
+self.sweep.cancel();
+}
+            Action::NextPane => self.pane = panes[(place + 1) % panes.len()],
+            Action::PreviousPane => self.pane = panes[(place + panes.len() - 1) % panes.len()],
+            Action::Show(pane) => self.pane = if pane == self.pane { Pane::Summary } else { pane },
+            Action::Zoom => self.zoomed = Some(self.zoomed.map_or(0, |side| side + 1)).filter(|&side| side < 2),
+            _ if self.pane == Pane::Threads => return self.cursor.act(action, services.drawn.grid),
+            _ => return self.pane == Pane::Timeline && self.window.act(action),
+        }
+        services.scroll = 0;
+        if self.pane == Pane::Threads {
+            self.want_maps(services);
+        }
+        true
+    }
+
+    pub fn sides<'c>(&self, comparison: &'c Comparison) -> &'c [Outcome] {
+        self.zoomed.and_then(|side| comparison.outcomes.get(side..=side)).unwrap_or(&comparison.outcomes)
+    }
+
+    /// Where the pane's runs came from, and what is under way.
+    pub fn draw_origin(&self, canvas: &mut Canvas, row: Rect, pane: Pane) {
+        let shown = match pane {
+            Pane::Threads => self.maps.value(),
+            Pane::Sweep => self.sweep.value().map(|(_, all)| &all[0]),
+            _ => self.runs.value(),
+        };
+        let mut left = Spans::new();
+        if let Some(comparison) = shown {
+            let run = &comparison.outcomes[0].run;
+            left.push(span(run.origin().replace("NVIDIA ", ""), theme::bold(if run.source == Source::Gpu { theme::GOOD } else { theme::CAUTION })));
+            let is_resized = run.source == Source::Sim && self.lesson.as_ref().is_some_and(|lesson| !lesson.sim.set.is_empty());
+            if pane != Pane::Sweep && (is_resized || !self.options.settings.is_empty()) {
+                left.push(plain(format!(" · {}", rows::settings(if is_resized { &run.settings } else { &self.options.settings }))));
+            }
+            left.extend(comparison.note.as_ref().map(|note| muted(format!(" · {}", note.trim_start_matches("The GPU was not used: ")))));
+        }
+        let right = self.status().map(|status| span(format!("{status}…"), theme::HEADING));
+        canvas.lines(row.inner(Margin::new(1, 0)), [spread(left, right.into_iter().collect(), usize::from(row.width) - 2)]);
+    }
+
+    /// `verdict` stands under the pane. Left out, the first finding stands under the summary.
+    pub fn draw(&self, canvas: &mut Canvas, area: Rect, verdict: Option<Lines>) {
+        let [origin, rest] = take_top(area, 1);
+        let [tabs, rest] = take_top(rest, 1);
+        self.draw_origin(canvas, origin, self.pane);
+        canvas.buttons(tabs, self.panes().into_iter().map(|pane| (tab(&format!("{pane:?}"), pane == self.pane), Action::Show(pane))).collect());
+        let room = usize::from(area.width) - 2;
+        let first = self.runs.value().filter(|_| self.pane == Pane::Summary).and_then(|runs| self.sides(runs).iter().find_map(|side| side.findings.first()));
+        let more = if verdict.is_some() { "v more" } else { "f more" };
+        let below = verdict.or_else(|| first.map(|finding| details::finding(finding, room))).unwrap_or_default();
+        let below = shorten(below, if area.height > 26 { 4 } else { 2 }, more, room);
+        let [rest, bottom] = take_bottom(rest, below.len());
+        canvas.lines(bottom.inner(Margin::new(1, 0)), below);
+        self.draw_pane(canvas, rest, self.pane);
+    }
+
+    pub fn draw_pane(&self, canvas: &mut Canvas, area: Rect, pane: Pane) {
+        if pane == Pane::Sweep {
+            return panes::when_ready(canvas, area, &self.sweep, |canvas, (swept, all)| sweep::draw(canvas, area, swept, all));
+        }
+        let task = if pane == Pane::Threads && self.runs.value().is_some() { &self.maps } else { &self.runs };
+        panes::when_ready(canvas, area, task, |canvas, comparison| {
+            let (sides, plots) = (self.sides(comparison), self.lesson.as_ref().map_or(&[][..], |lesson| &lesson.plots));
+            match pane {
+                Pane::Summary | Pane::Sweep => summary::draw(canvas, area, sides),
+                Pane::Code => panes::each_side(canvas, area, sides, |side, room| code::listing(side.program.main(), None, Some(side), room.width.into())),
+                Pane::Calls => panes::each_side(canvas, area, sides, |side, room| details::all_calls(&side.run, room.width.into())),
+                Pane::Results => panes::each_side(canvas, area, sides, |side, room| details::results(&side.run, room)),
+                Pane::Timeline => timeline::draw(canvas, area, sides, self.window),
+                Pane::Curves => panes::each_side(canvas, area, sides, |side, room| curves::plots(plots, side, &comparison.outcomes, room)),
+                Pane::Threads => threads::draw(canvas, area, &comparison.outcomes, sides, self.cursor),
+                Pane::Output => panes::each_side(canvas, area, sides, |side, room| details::output(&side.run, room.width.into())),
+                Pane::Findings => panes::page(canvas, area, |room| details::findings(comparison, room)),
+            }
+        });
+    }
+}

@@ -1,0 +1,149 @@
+//! Your turn: every save of the learner's copy runs it beside the fixed program, and then judges it.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use ratatui::layout::Rect;
+
+use crate::course::{Lesson, Variant};
+use crate::engine::{EngineError, RunOptions, Subject};
+use crate::learner::{Attempts, Change, Judgement, judge};
+use crate::run::Source;
+use crate::source::{Program, read_text};
+use crate::tui::app::Services;
+use crate::tui::bench::Bench;
+use crate::tui::dialog::Dialog;
+use crate::tui::events::Saves;
+use crate::tui::keys::{self, Action, Binding};
+use crate::tui::paint::text::{Lines, indent, muted, paragraph, stack};
+use crate::tui::paint::{Canvas, prose, take_top, theme};
+use crate::tui::panes;
+use crate::tui::task::Task;
+
+const INVITATION: &str = "You have your own copy of the broken program. Press **e** to open it in your editor, or open it in any other window:";
+const TERMS: &str = "Every save runs it beside the fixed program, and tries it at several sizes and seeds. Any fix counts, not only ours. Stuck? **n** gives the next hint.";
+
+pub struct Attempt {
+    lesson: Arc<Lesson>,
+    /// The broken program's text and the fixed one's.
+    texts: [String; 2],
+    path: Result<PathBuf, String>,
+    saves: Option<Saves>,
+    /// Until then the screen explains the task.
+    is_begun: bool,
+    bench: Bench,
+    judgement: Task<Judgement>,
+}
+
+impl Attempt {
+    pub fn new(lesson: &Lesson, programs: &[Program; 2], services: &mut Services) -> Self {
+        let path = Attempts::of(&services.course).start(lesson).map_err(|error| format!("{error:#}"));
+        let mut saves = services.watch_saves();
+        saves.iter_mut().zip(&path).for_each(|(saves, path)| saves.watch(path));
+        let texts = programs.each_ref().map(|program| program.main().text.clone());
+        let is_begun = path.as_ref().is_ok_and(|path| read_text(path).is_ok_and(|text| text != texts[0]));
+        // A recording cannot show an edit.
+        let options = RunOptions { on: services.options.on.map(|on| if on == Source::Gpu { on } else { Source::Sim }), ..services.options.clone() };
+        let mut attempt = Self { bench: Bench::new(Some(lesson), &options), lesson: Arc::new(lesson.clone()), judgement: Task::default(), texts, path, saves, is_begun };
+        // Even before the first edit, so that the fixed program's run and the headers are ready for it.
+        attempt.run(services);
+        attempt
+    }
+
+    fn run(&mut self, services: &mut Services) {
+        let Ok(path) = self.path.clone() else { return };
+        let (lesson, options) = (self.lesson.clone(), self.bench.options.clone());
+        let fixed = self.bench.runs.value().map(|runs| runs.outcomes[1].clone());
+        self.judgement = Task::default();
+        self.bench.runs.start(&mut services.jobs, move |engine, control| {
+            let mut subjects = vec![Subject::new("attempt", engine.course().attempt(&lesson, &path)?)];
+            subjects.extend(engine.subjects(&lesson, &[Variant::Fixed])?);
+            engine.compare_edit(&lesson, &subjects, fixed, &options, control)
+        });
+    }
+
+    pub fn poll(&mut self, services: &mut Services) {
+        if self.saves.as_ref().is_some_and(Saves::take) {
+            self.is_begun = true;
+            self.run(services);
+        }
+        if self.bench.poll(services) && self.is_begun && self.bench.runs.value().is_some() && let Ok(path) = self.path.clone() {
+            let (lesson, options) = (self.lesson.clone(), self.bench.options.clone());
+            self.judgement.start(&mut services.jobs, move |engine, control| judge(engine, &lesson, &path, &options, control));
+        }
+        if self.judgement.poll() && self.judgement.value().is_some_and(Judgement::solved) {
+            services.journal.record(&self.lesson, Change::Solved);
+        }
+    }
+
+    pub fn bindings(&self) -> Vec<Binding> {
+        let (edit, hint) = (keys::letter('e', "edit", Action::Edit), keys::letter('n', "hint", Action::Hint));
+        let rest = vec![keys::letter('S', "solution", Action::Solution), keys::letter('R', "reset", Action::Reset), keys::letter('v', "the whole verdict, and the file's path", Action::Notes).quiet()];
+        [vec![edit, hint], if self.is_begun { self.bench.bindings() } else { vec![keys::letter('r', "run", Action::Rerun)] }, rest].concat()
+    }
+
+    pub fn act(&mut self, action: Action, services: &mut Services) -> bool {
+        match action {
+            Action::Edit => services.to_edit = self.path.clone().ok(),
+            Action::Rerun => {
+                self.is_begun = true;
+                self.run(services);
+            }
+            Action::Hint => {
+                let total = self.lesson.hints.len();
+                let seen = (services.journal.progress.of(&self.lesson).hints_seen + 1).min(total);
+                services.journal.record(&self.lesson, Change::SawHints(seen));
+                let hints: String = self.lesson.hints[..seen].iter().zip(1..).map(|(hint, number)| format!("**{number} of {total}.** {hint}\n\n")).collect();
+                services.open(Dialog::Text("Hints", hints + if seen == total { "No hints are left. Close this, and **S** shows the solution." } else { "" }));
+            }
+            Action::Solution => {
+                services.journal.record(&self.lesson, Change::SawSolution);
+                services.open(Dialog::Diff("One solution", self.texts.clone()));
+            }
+            Action::Notes => services.open(Dialog::Text("Your attempt", format!("{}\n\n```\n{}\n```", self.reason().unwrap_or_default(), self.place()))),
+            Action::Reset => {
+                services.notice = Some(match Attempts::of(&services.course).reset(&self.lesson).map(|reset| reset.backup) {
+                    Ok(Some(backup)) => format!("The broken program is back. Your edits are kept in {}", backup.display()),
+                    Ok(None) => "Your copy had no edits.".to_owned(),
+                    Err(error) => format!("{error:#}"),
+                });
+            }
+            _ => {
+                if action == Action::Cancel {
+                    self.judgement.cancel();
+                }
+                return self.bench.act(action, services);
+            }
+        }
+        true
+    }
+
+    fn place(&self) -> String {
+        self.path.as_ref().map_or_else(Clone::clone, |path| path.display().to_string())
+    }
+
+    fn reason(&self) -> Option<String> {
+        Some(match self.judgement.result.as_ref()? {
+            Ok(judgement) if judgement.solved() => format!("Solved. {} Press → for the next lesson.", judgement.reason()),
+            Ok(judgement) => format!("Not yet. {}", judgement.reason()),
+            Err(EngineError::Cancelled) => "The judging was cancelled.".to_owned(),
+            Err(error) => format!("Not judged: {error}."),
+        })
+    }
+
+    pub fn draw(&self, canvas: &mut Canvas, area: Rect) {
+        if !self.is_begun {
+            let page = |room| match &self.path {
+                Ok(_) => stack([prose::markdown(INVITATION, theme::PLAIN, room), paragraph(&self.place(), theme::TEAL, room), prose::markdown(TERMS, theme::PLAIN, room)]),
+                Err(why) => paragraph(&format!("Your copy cannot be made: {why}."), theme::BAD, room),
+            };
+            return panes::page(canvas, take_top(area, 1)[1], page);
+        }
+        let room = usize::from(area.width) - 2;
+        let verdict: Lines = match self.reason() {
+            Some(reason) => indent(vec![theme::mark(self.judgement.value().is_some_and(Judgement::solved))], prose::ticked(&reason, room - 2)),
+            None => self.judgement.status().map(|_| muted("Trying it at other sizes and seeds…").into()).into_iter().collect(),
+        };
+        self.bench.draw(canvas, area, Some(verdict));
+    }
+}
