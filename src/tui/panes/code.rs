@@ -57,7 +57,7 @@ pub fn diff(before: &str, after: &str, room: usize) -> Lines {
         hang(vec![span(format!("{number:>2}{sign}"), theme::bold(style))], pieces.collect(), room)
     };
     let hunks = diff.grouped_ops(CONTEXT_LINES).into_iter().map(|hunk| hunk.iter().flat_map(|op| diff.iter_inline_changes(op)).flat_map(line).collect::<Lines>());
-    hunks.collect::<Vec<_>>().join(&muted(" ⋮").into())
+    hunks.collect::<Vec<_>>().join(&ratatui::text::Line::from(muted(" ⋮")))
 }
 
 pub fn errors(program: &Program, errors: &[CompilerMessage], room: usize) -> Lines {

@@ -9,7 +9,7 @@ use crate::course::Lesson;
 use crate::learner::Step;
 use crate::tui::app::Services;
 use crate::tui::keys::{self, Action, Binding};
-use crate::tui::paint::text::{Lines, bar, blank, muted, pad, plain, span, spread};
+use crate::tui::paint::text::{Lines, bar, blank, muted, plain, span, spread};
 use crate::tui::paint::{Canvas, prose, take_top, theme};
 
 pub struct Home {
