@@ -96,9 +96,7 @@ fn verify_all(args: &VerifyArgs, global: &Global) -> Result<ExitCode> {
         // Recordings would only say what they said when they were made.
         let gpu = engine.gpu();
         options.on = Some(if gpu.is_ok() || args.against_nvcc { Source::Gpu } else { Source::Sim });
-        gpu.err()
-            .filter(|_| !args.against_nvcc)
-            .inspect(|why| tell(&gpu_not_used(why)));
+        gpu.err().filter(|_| !args.against_nvcc).inspect(|why| tell(&gpu_not_used(why)));
     }
     ensure!(
         options.on == Some(Source::Gpu) || !args.against_nvcc,

@@ -27,7 +27,8 @@ pub fn build(
     nvrtc_path: &Path,
     cache: &Cache,
 ) -> Result<Built, CompileError> {
-    let groups = if unit.uses_cooperative_groups { include_str!("include/nvrtc_groups.h") } else { "" };
+    let groups =
+        if unit.uses_cooperative_groups { include_str!("include/nvrtc_groups.h") } else { "" };
     let source = format!(
         "{groups}{DEVICE_LIBC_H}{}#include \"{}\"\n",
         include_str!("include/nvrtc_prelude.h"),

@@ -57,7 +57,8 @@ pub fn crash_or_hang(evidence: &Evidence) -> Vec<Finding> {
                 }
                 None => format!(
                     "in host code, with the GPU not to blame{}",
-                    stuck_counter(evidence, &site).unwrap_or(". If it is only slow, raise --time-limit".to_owned())
+                    stuck_counter(evidence, &site)
+                        .unwrap_or(". If it is only slow, raise --time-limit".to_owned())
                 ),
             };
             (

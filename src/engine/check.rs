@@ -34,15 +34,29 @@ impl Checked {
 }
 
 impl Engine {
-    pub fn check(&self, subject: &Subject, options: &RunOptions, control: &Control) -> Result<Checked, EngineError> {
-        let run_on = |source| self.run_one(subject, &RunOptions { on: Some(source), ..options.clone() }, control);
+    pub fn check(
+        &self,
+        subject: &Subject,
+        options: &RunOptions,
+        control: &Control,
+    ) -> Result<Checked, EngineError> {
+        let run_on = |source| {
+            self.run_one(subject, &RunOptions { on: Some(source), ..options.clone() }, control)
+        };
         let simulated = |why: Option<String>| {
             let notes = why.iter().map(|why| gpu_not_used(why)).chain([ONLY_SIMULATED.to_owned()]);
             Ok(Checked::of(run_on(Source::Sim)?, notes.collect()))
         };
         match options.on {
             Some(Source::Sim) => return simulated(None),
-            Some(source) => return Ok(Checked::of(run_on(source)?, vec![format!("Only the simulator sees {NOT_SIMULATED}; leave out --on to use it too.")])),
+            Some(source) => {
+                return Ok(Checked::of(
+                    run_on(source)?,
+                    vec![format!(
+                        "Only the simulator sees {NOT_SIMULATED}; leave out --on to use it too."
+                    )],
+                ));
+            }
             None => {}
         }
         if let Err(why) = self.pool.probe(Stage::DriverFound) {
@@ -57,39 +71,77 @@ impl Engine {
     }
 
     /// For a program that has already run on the GPU.
-    pub fn add_second_opinion(&self, live: Outcome, options: &RunOptions, control: &Control) -> Checked {
+    pub fn add_second_opinion(
+        &self,
+        live: Outcome,
+        options: &RunOptions,
+        control: &Control,
+    ) -> Checked {
         let subject = Subject { label: live.label.clone(), program: live.program.clone() };
         self.combine(live, self.rehearse(&subject, options, control))
     }
 
-    fn run_one(&self, subject: &Subject, options: &RunOptions, control: &Control) -> Result<Outcome, EngineError> {
+    fn run_one(
+        &self,
+        subject: &Subject,
+        options: &RunOptions,
+        control: &Control,
+    ) -> Result<Outcome, EngineError> {
         Ok(self.compare(None, std::slice::from_ref(subject), options, control)?.outcomes.remove(0))
     }
 
-    fn rehearse(&self, subject: &Subject, options: &RunOptions, control: &Control) -> Result<Outcome, EngineError> {
+    fn rehearse(
+        &self,
+        subject: &Subject,
+        options: &RunOptions,
+        control: &Control,
+    ) -> Result<Outcome, EngineError> {
         let time_limit = options.time_limit.or(Some(SECOND_OPINION_SECONDS));
-        self.run_one(subject, &RunOptions { on: Some(Source::Sim), rehearsal: true, time_limit, ..options.clone() }, control)
+        self.run_one(
+            subject,
+            &RunOptions { on: Some(Source::Sim), rehearsal: true, time_limit, ..options.clone() },
+            control,
+        )
     }
 
     /// Of the rehearsal, only what it saw inside kernels counts: its host code may have gone another way.
     fn combine(&self, mut live: Outcome, rehearsal: Result<Outcome, EngineError>) -> Checked {
-        let cut_short = |why: &str| vec![format!("The simulator did not get through the program, so {NOT_SIMULATED} may have gone unseen: {why}.")];
+        let cut_short = |why: &str| {
+            vec![format!(
+                "The simulator did not get through the program, so {NOT_SIMULATED} may have gone unseen: {why}."
+            )]
+        };
         let mut second = match rehearsal {
             Ok(second) => second,
-            Err(EngineError::Compile { errors, .. }) => return Checked::of(live, cut_short(errors.first().map_or("", |error| &error.text))),
+            Err(EngineError::Compile { errors, .. }) => {
+                return Checked::of(live, cut_short(errors.first().map_or("", |error| &error.text)));
+            }
             Err(EngineError::GaveUp(why)) => return Checked::of(live, cut_short(&why)),
             Err(error) => return Checked::of(live, cut_short(&error.to_string())),
         };
         let unchecked = match &second.run.ending {
             Ending::Stopped { reason } => cut_short(reason),
-            Ending::TimedOut { seconds, .. } => cut_short(&format!("it had {seconds} s, and --time-limit gives it longer")),
-            ending if *ending != live.run.ending && second.run.observed.is_empty() => cut_short(&format!("there it {ending}")),
+            Ending::TimedOut { seconds, .. } => {
+                cut_short(&format!("it had {seconds} s, and --time-limit gives it longer"))
+            }
+            ending if *ending != live.run.ending && second.run.observed.is_empty() => {
+                cut_short(&format!("there it {ending}"))
+            }
             _ => Vec::new(),
         };
-        let all = self.findings(None, &Run { observed: second.run.observed.clone(), ..live.run.clone() }, &live.program);
-        let is_observed = |finding: &Finding| second.run.observed.iter().any(|seen| seen.message == finding.message);
+        let all = self.findings(
+            None,
+            &Run { observed: second.run.observed.clone(), ..live.run.clone() },
+            &live.program,
+        );
+        let is_observed = |finding: &Finding| {
+            second.run.observed.iter().any(|seen| seen.message == finding.message)
+        };
         let (simulated, seen_live): (Vec<_>, Vec<_>) = all.iter().cloned().partition(is_observed);
-        let findings = all.into_iter().map(|finding| (if is_observed(&finding) { Source::Sim } else { Source::Gpu }, finding)).collect();
+        let findings = all
+            .into_iter()
+            .map(|finding| (if is_observed(&finding) { Source::Sim } else { Source::Gpu }, finding))
+            .collect();
         (live.findings, second.findings) = (seen_live, simulated);
         Checked { outcomes: vec![live, second], findings, unchecked }
     }

@@ -85,6 +85,10 @@ impl Engine {
             .and_then(|(info, lesson)| shortfall(lesson, options, info));
         let compiled = match unfit.map_or(compiled, |why| Err(EngineError::CardCannotShow(why))) {
             Err(error @ EngineError::NoGpu(_)) => return Err(error),
+            Err(EngineError::Setup(error)) => {
+                let why = workers[0].reach(Stage::Ready).err();
+                return Err(EngineError::NoGpu(why.unwrap_or_else(|| format!("{error:#}"))));
+            }
             Err(error) => {
                 self.pool.put_back(workers);
                 return Err(error);

@@ -97,16 +97,30 @@ impl Engine {
 
     /// An edit and the fixed program, never from a recording. The fixed one's `earlier` outcome
     /// stands if it came from the same device, which halves the wait.
-    pub fn compare_edit(&self, lesson: &Lesson, subjects: &[Subject], earlier: Option<Outcome>, options: &RunOptions, control: &Control) -> Result<Comparison, EngineError> {
+    pub fn compare_edit(
+        &self,
+        lesson: &Lesson,
+        subjects: &[Subject],
+        earlier: Option<Outcome>,
+        options: &RunOptions,
+        control: &Control,
+    ) -> Result<Comparison, EngineError> {
         let on = |source| {
             let kept = earlier.clone().filter(|fixed| fixed.run.source == source);
             let options = RunOptions { on: Some(source), ..options.clone() };
-            let mut comparison = self.compare(Some(lesson), &subjects[..subjects.len() - usize::from(kept.is_some())], &options, control)?;
+            let mut comparison = self.compare(
+                Some(lesson),
+                &subjects[..subjects.len() - usize::from(kept.is_some())],
+                &options,
+                control,
+            )?;
             comparison.outcomes.extend(kept);
             Ok(comparison)
         };
         match on(options.on.unwrap_or(Source::Gpu)) {
-            Err(EngineError::NoGpu(why) | EngineError::CardCannotShow(why)) if options.on.is_none() => {
+            Err(EngineError::NoGpu(why) | EngineError::CardCannotShow(why))
+                if options.on.is_none() =>
+            {
                 Ok(Comparison { note: Some(gpu_not_used(&why)), ..on(Source::Sim)? })
             }
             other => other,

@@ -65,7 +65,7 @@ pub fn in_origin(attempt: &Run, fixed: &Run) -> Option<Flaw> {
         if got.wrong * 2 < want.wrong {
             Some(Flaw::NotFromDevice { check, all: got.wrong == 0 })
         } else {
-            let uploaded = hands_over(attempt, want) && !hands_over(fixed, want);
+            let uploaded = hands_over(attempt, got) && !hands_over(fixed, want);
             uploaded.then_some(Flaw::ReferenceUploaded { check })
         }
     })
@@ -91,10 +91,10 @@ fn hands_over(run: &Run, check: &Check) -> bool {
     let mut arguments = run.calls.iter().filter_map(Call::launch).flat_map(|it| &it.arguments);
     match check.samples[..] {
         // A whole number could equal some size or count by chance.
-        [only] if only.want.0.fract() != 0.0 => {
-            arguments.any(|it| *it == Argument::Real(only.want))
+        [only] => {
+            only.want.0.fract() != 0.0 && (check.want_was_uploaded || arguments.any(|it| *it == Argument::Real(only.want)))
         }
-        _ => false,
+        _ => check.want_was_uploaded,
     }
 }
 

@@ -25,6 +25,9 @@ pub struct Check {
     pub tolerance: Number,
     /// A hash of the reference, to tell whether two programs answered the same question.
     pub want_digest: String,
+    /// The reference's own bytes were copied to the device. Known only when kernels are skipped.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub want_was_uploaded: bool,
 }
 
 impl Check {

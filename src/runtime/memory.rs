@@ -169,6 +169,10 @@ impl Runtime {
             self.reach(to, to_pitch.saturating_mul(rows), |extent| &extent.written_to);
             self.reach(from, from_pitch.saturating_mul(rows), |extent| &extent.read_to);
         }
+        if code == ErrorCode::SUCCESS && self.conditions.skip_kernels && from == Pointer::Host {
+            // SAFETY: the copy has just read these bytes.
+            self.results.note_upload(unsafe { std::slice::from_raw_parts(raw.from as *const u8, raw.bytes as usize) });
+        }
         // https://docs.nvidia.com/cuda/cuda-runtime-api/api-sync-behavior.html
         let ends = [raw.to, raw.from].map(|end| self.buffers.memory_at(end));
         let on_device = ends.iter().all(|end| end.is_some_and(Memory::is_device_only));

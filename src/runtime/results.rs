@@ -19,6 +19,13 @@ const TIME_UNITS: [&str; 5] = ["ns", "us", "µs", "ms", "s"];
 pub struct Results {
     checks: u32,
     reported_values: u32,
+    uploads: rustc_hash::FxHashSet<blake3::Hash>,
+}
+
+impl Results {
+    pub fn note_upload(&mut self, bytes: &[u8]) {
+        self.uploads.insert(blake3::hash(bytes));
+    }
 }
 
 #[unsafe(no_mangle)]
@@ -65,6 +72,11 @@ unsafe extern "C" fn wb_check(
     };
     let (runtime, wrong) = (&mut *runtime(), check.wrong);
     (check.name, check.site) = (text(name), runtime.calls.resolve(site));
+    if runtime.conditions.skip_kernels {
+        // SAFETY: as the caller promises.
+        let reference = unsafe { std::slice::from_raw_parts(want.cast(), n * width) };
+        check.want_was_uploaded = runtime.results.uploads.contains(&blake3::hash(reference));
+    }
     if runtime.results.checks < MAX_CHECKS || (wrong > 0 && runtime.results.checks < 2 * MAX_CHECKS)
     {
         runtime.results.checks += 1;

@@ -4,7 +4,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
 
-use crossterm::event::{Event as Input, KeyCode, KeyEventKind, KeyModifiers, MouseButton, MouseEventKind};
+use crossterm::event::{
+    Event as Input, KeyCode, KeyEventKind, KeyModifiers, MouseButton, MouseEventKind,
+};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Position, Rect};
 
@@ -40,7 +42,12 @@ pub struct Services {
 }
 
 impl Services {
-    pub fn new(engine: Arc<Engine>, options: RunOptions, mut journal: Journal, events: Sender<Event>) -> Self {
+    pub fn new(
+        engine: Arc<Engine>,
+        options: RunOptions,
+        mut journal: Journal,
+        events: Sender<Event>,
+    ) -> Self {
         Self {
             course: engine.course().clone(),
             jobs: Jobs::new(engine, events),
@@ -57,7 +64,9 @@ impl Services {
     }
 
     pub fn watch_saves(&mut self) -> Option<Saves> {
-        Saves::new(self.jobs.events.clone()).map_err(|error| self.notice = Some(format!("{error:#}"))).ok()
+        Saves::new(self.jobs.events.clone())
+            .map_err(|error| self.notice = Some(format!("{error:#}")))
+            .ok()
     }
 
     pub fn open(&mut self, dialog: Dialog) {
@@ -89,12 +98,21 @@ impl App {
     pub fn on_input(&mut self, input: Input) {
         let action = match input {
             Input::Key(key) if key.kind == KeyEventKind::Release => None,
-            Input::Key(key) if key.modifiers.contains(KeyModifiers::CONTROL) => (key.code == KeyCode::Char('c')).then_some(Action::Quit),
-            Input::Key(key) => self.bindings().into_iter().flat_map(|binding| binding.keys).find(|bound| bound.0 == key.code).map(|bound| bound.1),
+            Input::Key(key) if key.modifiers.contains(KeyModifiers::CONTROL) => {
+                (key.code == KeyCode::Char('c')).then_some(Action::Quit)
+            }
+            Input::Key(key) => self
+                .bindings()
+                .into_iter()
+                .flat_map(|binding| binding.keys)
+                .find(|bound| bound.0 == key.code)
+                .map(|bound| bound.1),
             Input::Mouse(mouse) => match mouse.kind {
                 MouseEventKind::ScrollUp => Some(Action::Up),
                 MouseEventKind::ScrollDown => Some(Action::Down),
-                MouseEventKind::Down(MouseButton::Left) => self.services.drawn.action_at(Position::new(mouse.column, mouse.row)),
+                MouseEventKind::Down(MouseButton::Left) => {
+                    self.services.drawn.action_at(Position::new(mouse.column, mouse.row))
+                }
                 _ => None,
             },
             _ => None,
@@ -121,7 +139,9 @@ impl App {
         let Services { scroll, drawn, next_screen, .. } = &mut self.services;
         if !is_taken {
             let page = drawn.page_rows.saturating_sub(2).max(1);
-            *scroll = keys::moved(action, drawn.last_scroll.min(*scroll), drawn.last_scroll + 1, page).unwrap_or(*scroll);
+            *scroll =
+                keys::moved(action, drawn.last_scroll.min(*scroll), drawn.last_scroll + 1, page)
+                    .unwrap_or(*scroll);
         }
         if let Some(screen) = next_screen.take() {
             (self.screen, *scroll) = (screen, 0);
@@ -136,13 +156,21 @@ impl App {
 
     pub fn draw(&mut self, buffer: &mut Buffer) {
         let (area, services) = (buffer.area, &self.services);
-        let mut canvas = Canvas::new(buffer, if services.dialog.is_some() { 0 } else { services.scroll });
+        let mut canvas =
+            Canvas::new(buffer, if services.dialog.is_some() { 0 } else { services.scroll });
         if area.width < SMALLEST.0 || area.height < SMALLEST.1 {
-            let message = format!("This window is {}x{}. Make it at least {}x{}, or press Ctrl-C to quit.", area.width, area.height, SMALLEST.0, SMALLEST.1);
+            let message = format!(
+                "This window is {}x{}. Make it at least {}x{}, or press Ctrl-C to quit.",
+                area.width, area.height, SMALLEST.0, SMALLEST.1
+            );
             return canvas.lines(area, paragraph(&message, theme::PLAIN, area.width.into()));
         }
         let [page, footer] = take_bottom(area, 1);
-        let notice = paragraph(services.notice.as_deref().unwrap_or_default(), theme::CAUTION, usize::from(area.width) - 2);
+        let notice = paragraph(
+            services.notice.as_deref().unwrap_or_default(),
+            theme::CAUTION,
+            usize::from(area.width) - 2,
+        );
         let [page, notice_area] = take_bottom(page, notice.len().min(3));
         self.screen.draw(&mut canvas, page, services);
         canvas.lines(notice_area.inner(Margin::new(1, 0)), notice);
@@ -158,12 +186,24 @@ impl App {
 /// The last two, help and the way out, always have room.
 fn draw_footer(canvas: &mut Canvas, area: Rect, bindings: Vec<Binding>) {
     let button = |binding: Binding| {
-        let label = vec![gap(1), span(&binding.spelled, theme::HEADING), muted(format!(" {} ", binding.meaning))];
+        let label = vec![
+            gap(1),
+            span(&binding.spelled, theme::HEADING),
+            muted(format!(" {} ", binding.meaning)),
+        ];
         let keys = binding.keys.iter().map(|key| key.1);
-        (label, keys.clone().find(|action| matches!(action, Action::Next | Action::Down | Action::Later)).unwrap_or(binding.keys[0].1))
+        (
+            label,
+            keys.clone()
+                .find(|action| matches!(action, Action::Next | Action::Down | Action::Later))
+                .unwrap_or(binding.keys[0].1),
+        )
     };
-    let mut buttons: Vec<_> = bindings.into_iter().filter(|binding| binding.in_footer).map(button).collect();
-    while buttons.len() > 2 && buttons.iter().map(|button| width(&button.0)).sum::<usize>() > area.width.into() {
+    let mut buttons: Vec<_> =
+        bindings.into_iter().filter(|binding| binding.in_footer).map(button).collect();
+    while buttons.len() > 2
+        && buttons.iter().map(|button| width(&button.0)).sum::<usize>() > area.width.into()
+    {
         buttons.remove(buttons.len() - 3);
     }
     canvas.buttons(area, buttons);

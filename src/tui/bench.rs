@@ -55,23 +55,41 @@ impl Bench {
 
     pub fn run_lesson(&mut self, services: &mut Services) {
         let (Some(lesson), options) = (self.lesson.clone(), self.options.clone()) else { return };
-        self.runs.start(&mut services.jobs, move |engine, control| engine.run_lesson(&lesson, &crate::course::Variant::BOTH, &options, control));
+        self.runs.start(&mut services.jobs, move |engine, control| {
+            engine.run_lesson(&lesson, &crate::course::Variant::BOTH, &options, control)
+        });
     }
 
     pub fn run_sweep(&mut self, sweep: Sweep, services: &mut Services) {
         let (Some(lesson), options) = (self.lesson.clone(), self.options.clone()) else { return };
         (self.sweep, self.pane) = (Task::default(), Pane::Sweep);
         self.sweep.start(&mut services.jobs, move |engine, control| {
-            engine.sweep(&lesson, &crate::course::Variant::BOTH, &options, &sweep, control).map(|all| (sweep, all))
+            engine
+                .sweep(&lesson, &crate::course::Variant::BOTH, &options, &sweep, control)
+                .map(|all| (sweep, all))
         });
     }
 
     pub fn want_maps(&mut self, services: &mut Services) {
         let Some(comparison) = self.runs.value().filter(|_| self.maps.is_untried()) else { return };
-        let subjects: Vec<_> = comparison.outcomes.iter().map(|outcome| Subject { label: outcome.label.clone(), program: outcome.program.clone() }).collect();
+        let subjects: Vec<_> = comparison
+            .outcomes
+            .iter()
+            .map(|outcome| Subject {
+                label: outcome.label.clone(),
+                program: outcome.program.clone(),
+            })
+            .collect();
         let lesson = self.lesson.clone();
-        let options = RunOptions { on: Some(Source::Sim), thread_maps: true, rehearsal: lesson.is_none(), ..self.options.clone() };
-        self.maps.start(&mut services.jobs, move |engine, control| engine.compare(lesson.as_deref(), &subjects, &options, control));
+        let options = RunOptions {
+            on: Some(Source::Sim),
+            thread_maps: true,
+            rehearsal: lesson.is_none(),
+            ..self.options.clone()
+        };
+        self.maps.start(&mut services.jobs, move |engine, control| {
+            engine.compare(lesson.as_deref(), &subjects, &options, control)
+        });
     }
 
     /// Tells whether new runs have just come.
@@ -92,12 +110,18 @@ impl Bench {
         use Pane::*;
         let applies = |pane: &Pane| match pane {
             Code => self.lesson.is_none(),
-            Results => self.lesson.is_some() || self.runs.value().is_some_and(|runs| !runs.outcomes[0].run.checks.is_empty()),
+            Results => {
+                self.lesson.is_some()
+                    || self.runs.value().is_some_and(|runs| !runs.outcomes[0].run.checks.is_empty())
+            }
             Curves => self.lesson.as_ref().is_some_and(|lesson| !lesson.plots.is_empty()),
             Sweep => !self.sweep.is_untried(),
             _ => true,
         };
-        [Summary, Code, Calls, Results, Timeline, Curves, Threads, Output, Findings, Sweep].into_iter().filter(applies).collect()
+        [Summary, Code, Calls, Results, Timeline, Curves, Threads, Output, Findings, Sweep]
+            .into_iter()
+            .filter(applies)
+            .collect()
     }
 
     fn status(&self) -> Option<&str> {
@@ -106,15 +130,31 @@ impl Bench {
 
     /// Those of the present pane come first.
     pub fn bindings(&self) -> Vec<Binding> {
-        let mut bindings: Vec<_> = self.status().map(|_| keys::letter('x', "cancel", Action::Cancel)).into_iter().collect();
+        let mut bindings: Vec<_> = self
+            .status()
+            .map(|_| keys::letter('x', "cancel", Action::Cancel))
+            .into_iter()
+            .collect();
         let along = [Action::Earlier, Action::Later];
         bindings.extend(match self.pane {
-            Pane::Threads => vec![keys::vertical("threads"), keys::pair(['[', ']'], "elements", along), keys::letter('a', "array", Action::NextArray)],
-            Pane::Timeline => vec![keys::pair(['+', '-'], "zoom", [Action::Closer, Action::Further]), keys::pair(['[', ']'], "pan", along), keys::vertical("scroll").quiet()],
+            Pane::Threads => vec![
+                keys::vertical("threads"),
+                keys::pair(['[', ']'], "elements", along),
+                keys::letter('a', "array", Action::NextArray),
+            ],
+            Pane::Timeline => vec![
+                keys::pair(['+', '-'], "zoom", [Action::Closer, Action::Further]),
+                keys::pair(['[', ']'], "pan", along),
+                keys::vertical("scroll").quiet(),
+            ],
             _ => vec![keys::vertical("scroll").quiet()],
         });
         bindings.extend([
-            Binding::new("tab", "pane", &[(KeyCode::Tab, Action::NextPane), (KeyCode::BackTab, Action::PreviousPane)]),
+            Binding::new(
+                "tab",
+                "pane",
+                &[(KeyCode::Tab, Action::NextPane), (KeyCode::BackTab, Action::PreviousPane)],
+            ),
             keys::letter('r', "rerun", Action::Rerun),
         ]);
         bindings.extend(
@@ -135,14 +175,16 @@ impl Bench {
         let place = panes.iter().position(|&pane| pane == self.pane).unwrap_or(0);
         match action {
             Action::Cancel => {
-self.runs.cancel();
-self.maps.cancel();
-self.sweep.cancel();
-}
+                self.runs.cancel();
+                self.maps.cancel();
+                self.sweep.cancel();
+            }
             Action::NextPane => self.pane = panes[(place + 1) % panes.len()],
             Action::PreviousPane => self.pane = panes[(place + panes.len() - 1) % panes.len()],
             Action::Show(pane) => self.pane = if pane == self.pane { Pane::Summary } else { pane },
-            Action::Zoom => self.zoomed = Some(self.zoomed.map_or(0, |side| side + 1)).filter(|&side| side < 2),
+            Action::Zoom => {
+                self.zoomed = Some(self.zoomed.map_or(0, |side| side + 1)).filter(|&side| side < 2)
+            }
             _ if self.pane == Pane::Threads => return self.cursor.act(action, services.drawn.grid),
             _ => return self.pane == Pane::Timeline && self.window.act(action),
         }
@@ -154,7 +196,9 @@ self.sweep.cancel();
     }
 
     pub fn sides<'c>(&self, comparison: &'c Comparison) -> &'c [Outcome] {
-        self.zoomed.and_then(|side| comparison.outcomes.get(side..=side)).unwrap_or(&comparison.outcomes)
+        self.zoomed
+            .and_then(|side| comparison.outcomes.get(side..=side))
+            .unwrap_or(&comparison.outcomes)
     }
 
     /// Where the pane's runs came from, and what is under way.
@@ -167,15 +211,28 @@ self.sweep.cancel();
         let mut left = Spans::new();
         if let Some(comparison) = shown {
             let run = &comparison.outcomes[0].run;
-            left.push(span(run.origin().replace("NVIDIA ", ""), theme::bold(if run.source == Source::Gpu { theme::GOOD } else { theme::CAUTION })));
-            let is_resized = run.source == Source::Sim && self.lesson.as_ref().is_some_and(|lesson| !lesson.sim.set.is_empty());
+            left.push(span(
+                run.origin().replace("NVIDIA ", ""),
+                theme::bold(if run.source == Source::Gpu { theme::GOOD } else { theme::CAUTION }),
+            ));
+            let is_resized = run.source == Source::Sim
+                && self.lesson.as_ref().is_some_and(|lesson| !lesson.sim.set.is_empty());
             if pane != Pane::Sweep && (is_resized || !self.options.settings.is_empty()) {
-                left.push(plain(format!(" · {}", rows::settings(if is_resized { &run.settings } else { &self.options.settings }))));
+                left.push(plain(format!(
+                    " · {}",
+                    rows::settings(if is_resized { &run.settings } else { &self.options.settings })
+                )));
             }
-            left.extend(comparison.note.as_ref().map(|note| muted(format!(" · {}", note.trim_start_matches("The GPU was not used: ")))));
+            left.extend(comparison.note.as_ref().map(|note| {
+                muted(format!(" · {}", note.trim_start_matches("The GPU was not used: ").split(" (").next().unwrap_or_default()))
+            }));
         }
-        let right = self.status().map(|status| span(format!("{status}…"), theme::HEADING));
-        canvas.lines(row.inner(Margin::new(1, 0)), [spread(left, right.into_iter().collect(), usize::from(row.width) - 2)]);
+        let status = if pane == Pane::Threads { self.status() } else { self.runs.status().or(self.sweep.status()) };
+        let right = status.map(|status| span(format!("{status}…"), theme::HEADING));
+        canvas.lines(
+            row.inner(Margin::new(1, 0)),
+            [spread(left, right.into_iter().collect(), usize::from(row.width) - 2)],
+        );
     }
 
     /// `verdict` stands under the pane. Left out, the first finding stands under the summary.
@@ -183,11 +240,23 @@ self.sweep.cancel();
         let [origin, rest] = take_top(area, 1);
         let [tabs, rest] = take_top(rest, 1);
         self.draw_origin(canvas, origin, self.pane);
-        canvas.buttons(tabs, self.panes().into_iter().map(|pane| (tab(&format!("{pane:?}"), pane == self.pane), Action::Show(pane))).collect());
+        canvas.buttons(
+            tabs,
+            self.panes()
+                .into_iter()
+                .map(|pane| (tab(&format!("{pane:?}"), pane == self.pane), Action::Show(pane)))
+                .collect(),
+        );
         let room = usize::from(area.width) - 2;
-        let first = self.runs.value().filter(|_| self.pane == Pane::Summary).and_then(|runs| self.sides(runs).iter().find_map(|side| side.findings.first()));
+        let first = self
+            .runs
+            .value()
+            .filter(|_| self.pane == Pane::Summary)
+            .and_then(|runs| self.sides(runs).iter().find_map(|side| side.findings.first()));
         let more = if verdict.is_some() { "v more" } else { "f more" };
-        let below = verdict.or_else(|| first.map(|finding| details::finding(finding, room))).unwrap_or_default();
+        let below = verdict
+            .or_else(|| first.map(|finding| details::finding(finding, room)))
+            .unwrap_or_default();
         let below = shorten(below, if area.height > 26 { 4 } else { 2 }, more, room);
         let [rest, bottom] = take_bottom(rest, below.len());
         canvas.lines(bottom.inner(Margin::new(1, 0)), below);
@@ -196,21 +265,44 @@ self.sweep.cancel();
 
     pub fn draw_pane(&self, canvas: &mut Canvas, area: Rect, pane: Pane) {
         if pane == Pane::Sweep {
-            return panes::when_ready(canvas, area, &self.sweep, |canvas, (swept, all)| sweep::draw(canvas, area, swept, all));
+            return panes::when_ready(canvas, area, &self.sweep, |canvas, (swept, all)| {
+                sweep::draw(canvas, area, swept, all)
+            });
         }
-        let task = if pane == Pane::Threads && self.runs.value().is_some() { &self.maps } else { &self.runs };
+        let task = if pane == Pane::Threads && self.runs.value().is_some() {
+            &self.maps
+        } else {
+            &self.runs
+        };
         panes::when_ready(canvas, area, task, |canvas, comparison| {
-            let (sides, plots) = (self.sides(comparison), self.lesson.as_ref().map_or(&[][..], |lesson| &lesson.plots));
+            let (sides, plots) = (
+                self.sides(comparison),
+                self.lesson.as_ref().map_or(&[][..], |lesson| &lesson.plots),
+            );
             match pane {
                 Pane::Summary | Pane::Sweep => summary::draw(canvas, area, sides),
-                Pane::Code => panes::each_side(canvas, area, sides, |side, room| code::listing(side.program.main(), None, Some(side), room.width.into())),
-                Pane::Calls => panes::each_side(canvas, area, sides, |side, room| details::all_calls(&side.run, room.width.into())),
-                Pane::Results => panes::each_side(canvas, area, sides, |side, room| details::results(&side.run, room)),
+                Pane::Code => panes::each_side(canvas, area, sides, |side, room| {
+                    code::listing(side.program.main(), None, Some(side), room.width.into())
+                }),
+                Pane::Calls => panes::each_side(canvas, area, sides, |side, room| {
+                    details::all_calls(&side.run, room.width.into())
+                }),
+                Pane::Results => panes::each_side(canvas, area, sides, |side, room| {
+                    details::results(&side.run, room)
+                }),
                 Pane::Timeline => timeline::draw(canvas, area, sides, self.window),
-                Pane::Curves => panes::each_side(canvas, area, sides, |side, room| curves::plots(plots, side, &comparison.outcomes, room)),
-                Pane::Threads => threads::draw(canvas, area, &comparison.outcomes, sides, self.cursor),
-                Pane::Output => panes::each_side(canvas, area, sides, |side, room| details::output(&side.run, room.width.into())),
-                Pane::Findings => panes::page(canvas, area, |room| details::findings(comparison, room)),
+                Pane::Curves => panes::each_side(canvas, area, sides, |side, room| {
+                    curves::plots(plots, side, &comparison.outcomes, room)
+                }),
+                Pane::Threads => {
+                    threads::draw(canvas, area, &comparison.outcomes, sides, self.cursor)
+                }
+                Pane::Output => panes::each_side(canvas, area, sides, |side, room| {
+                    details::output(&side.run, room.width.into())
+                }),
+                Pane::Findings => {
+                    panes::page(canvas, area, |room| details::findings(comparison, room))
+                }
             }
         });
     }

@@ -55,7 +55,16 @@ impl Dialog {
                 keys::enter("run", Action::Choose),
                 keys::letter('w', "sweep", Action::Sweep),
             ],
-            _ => vec![keys::vertical("scroll"), Binding::new("", "", &[KeyCode::Enter, KeyCode::Char('?'), KeyCode::Char('n'), KeyCode::Char('d')].map(|key| (key, Action::Back))).quiet()],
+            _ => vec![
+                keys::vertical("scroll"),
+                Binding::new(
+                    "",
+                    "",
+                    &[KeyCode::Enter, KeyCode::Char('?'), KeyCode::Char('n'), KeyCode::Char('d')]
+                        .map(|key| (key, Action::Back)),
+                )
+                .quiet(),
+            ],
         };
         bindings.extend(keys::paging().into_iter().chain([keys::back("close")]));
         bindings
@@ -68,7 +77,9 @@ impl Dialog {
                 services.scroll = 0;
                 return true;
             }
-            Self::Settings(form) => form.act(action).unwrap_or_else(|why| services.notice.replace(why).and(None)),
+            Self::Settings(form) => {
+                form.act(action).unwrap_or_else(|why| services.notice.replace(why).and(None))
+            }
             _ => None,
         };
         match request {
@@ -79,18 +90,37 @@ impl Dialog {
     }
 
     pub fn draw(&self, canvas: &mut Canvas, screen: Rect) {
-        let room = usize::from(screen.width - 6).min(if matches!(self, Self::Diff(..)) { 100 } else { 76 });
+        let room = usize::from(screen.width - 6).min(if matches!(self, Self::Diff(..)) {
+            100
+        } else {
+            76
+        });
         let (title, lines) = match self {
             Self::Help(bindings) => {
-                let row = |binding: &Binding| hang(pad(vec![span(&binding.spelled, theme::HEADING)], 14), vec![plain(binding.meaning)], room);
-                let more = paragraph("h j k l work as arrows, the mouse clicks and scrolls, and Ctrl-C quits.", theme::MUTED, room);
+                let row = |binding: &Binding| {
+                    hang(
+                        pad(vec![span(&binding.spelled, theme::HEADING)], 14),
+                        vec![plain(binding.meaning)],
+                        room,
+                    )
+                };
+                let more = paragraph(
+                    "h j k l work as arrows, the mouse clicks and scrolls, and Ctrl-C quits.",
+                    theme::MUTED,
+                    room,
+                );
                 ("Keys", bindings.iter().flat_map(row).chain([blank()]).chain(more).collect())
             }
             Self::Text(title, text) => (*title, prose::markdown(text, theme::PLAIN, room)),
             Self::Diff(title, [before, after]) => (*title, code::diff(before, after, room)),
             Self::Settings(form) => {
                 let items = form.items(room);
-                let area = canvas.dialog(screen, "Experiments", room as u16, items.iter().map(|item| item.1.len()).sum());
+                let area = canvas.dialog(
+                    screen,
+                    "Experiments",
+                    room as u16,
+                    items.iter().map(|item| item.1.len()).sum(),
+                );
                 return canvas.menu(area, items, form.cursor);
             }
         };
@@ -105,21 +135,34 @@ fn after<T: PartialEq + Copy>(current: T, all: &[T]) -> T {
 
 impl SettingsForm {
     pub fn new(lesson: &Lesson, options: &RunOptions, in_use: Settings) -> Self {
-        Self { lesson: lesson.clone(), options: options.clone(), in_use, cursor: 0, typed: String::new() }
+        Self {
+            lesson: lesson.clone(),
+            options: options.clone(),
+            in_use,
+            cursor: 0,
+            typed: String::new(),
+        }
     }
 
     fn rows(&self) -> Vec<Row<'_>> {
         let experiments = self.lesson.experiments.iter().map(Row::Experiment);
-        experiments.chain(self.lesson.settings.iter().map(Row::Setting)).chain([Row::Card, Row::Source, Row::Defaults]).collect()
+        experiments
+            .chain(self.lesson.settings.iter().map(Row::Setting))
+            .chain([Row::Card, Row::Source, Row::Defaults])
+            .collect()
     }
 
     /// The error says what is wrong with the typed value.
     fn act(&mut self, action: Action) -> Result<Option<Request>, String> {
         let is_setting = |form: &Self| matches!(form.rows()[form.cursor], Row::Setting(_));
         match action {
-            Action::Type(letter) if is_setting(self) && self.typed.len() < 60 => self.typed.push(letter),
+            Action::Type(letter) if is_setting(self) && self.typed.len() < 60 => {
+                self.typed.push(letter)
+            }
             Action::Erase => drop(self.typed.pop()),
-            Action::Choose | Action::Sweep => return self.submit(action == Action::Sweep).map(Some),
+            Action::Choose | Action::Sweep => {
+                return self.submit(action == Action::Sweep).map(Some);
+            }
             Action::Pick(row) => {
                 (self.cursor, self.typed) = (row, String::new());
                 return (!is_setting(self)).then(|| self.submit(false)).transpose();
@@ -138,8 +181,13 @@ impl SettingsForm {
         match self.rows()[self.cursor] {
             Row::Setting(setting) => {
                 let sweep = match (self.typed.is_empty(), sweeps && !setting.sweep.is_empty()) {
-                    (true, true) => Sweep { setting: setting.name.clone(), values: setting.sweep.clone() },
-                    (true, false) => return Err("Type a value, or several with commas between to sweep them.".to_owned()),
+                    (true, true) => {
+                        Sweep { setting: setting.name.clone(), values: setting.sweep.clone() }
+                    }
+                    (true, false) => {
+                        return Err("Type a value, or several with commas between to sweep them."
+                            .to_owned());
+                    }
                     _ => format!("{}={}", setting.name, self.typed).parse()?,
                 };
                 for &value in &sweep.values {
@@ -152,8 +200,15 @@ impl SettingsForm {
             }
             _ if sweeps => return Err("Choose a setting to sweep.".to_owned()),
             Row::Experiment(experiment) => options = options.for_experiment(experiment),
-            Row::Card => options.card = after(options.card, &[None, Some(Card::Gtx280), Some(Card::Gtx480)]),
-            Row::Source => options.on = after(options.on, &[None, Some(Source::Sim), Some(Source::Recording), Some(Source::Gpu)]),
+            Row::Card => {
+                options.card = after(options.card, &[None, Some(Card::Gtx280), Some(Card::Gtx480)])
+            }
+            Row::Source => {
+                options.on = after(
+                    options.on,
+                    &[None, Some(Source::Sim), Some(Source::Recording), Some(Source::Gpu)],
+                )
+            }
             Row::Defaults => (options.settings, options.card) = (Settings::new(), None),
         }
         Ok(Request::Run(options))
@@ -165,27 +220,62 @@ impl SettingsForm {
             let (name, about) = match row {
                 Row::Experiment(experiment) => (experiment.title.clone(), experiment.about.clone()),
                 Row::Setting(Setting { name, about, min, max, sweep }) => {
-                    let value = self.options.settings.get(name).or(self.in_use.get(name)).map_or(String::new(), i64::to_string);
-                    let value = if is_chosen && !self.typed.is_empty() { format!("{}▏", self.typed) } else { value };
+                    let value = self
+                        .options
+                        .settings
+                        .get(name)
+                        .or(self.in_use.get(name))
+                        .map_or(String::new(), i64::to_string);
+                    let value = if is_chosen && !self.typed.is_empty() {
+                        format!("{}▏", self.typed)
+                    } else {
+                        value
+                    };
                     let values: Vec<_> = sweep.iter().map(i64::to_string).collect();
-                    let sweep = if sweep.is_empty() { String::new() } else { format!(" w sweeps {}.", values.join(", ")) };
-                    (format!("{name} = {value}"), format!("{about}, from {} to {}.{sweep}", count(*min), count(*max)))
+                    let sweep = if sweep.is_empty() {
+                        String::new()
+                    } else {
+                        format!(" w sweeps {}.", values.join(", "))
+                    };
+                    (
+                        format!("{name} = {value}"),
+                        format!("{about}, from {} to {}.{sweep}", count(*min), count(*max)),
+                    )
                 }
-                Row::Card => (format!("Limits: {}", self.options.card.map_or("the device's own".to_owned(), |card| card.to_string())), "Enter tries the next card's.".to_owned()),
+                Row::Card => (
+                    format!(
+                        "Limits: {}",
+                        self.options
+                            .card
+                            .map_or("the device's own".to_owned(), |card| card.to_string())
+                    ),
+                    "Enter tries the next card's.".to_owned(),
+                ),
                 Row::Source => {
-                    let names = |source| ["the GPU", "the simulator", "the recording"][source as usize];
-                    (format!("Run on: {}", self.options.on.map_or("the best at hand", names)), "Enter tries the next place.".to_owned())
+                    let names =
+                        |source| ["the GPU", "the simulator", "the recording"][source as usize];
+                    (
+                        format!("Run on: {}", self.options.on.map_or("the best at hand", names)),
+                        "Enter tries the next place.".to_owned(),
+                    )
                 }
                 Row::Defaults => ("Back to the defaults".to_owned(), String::new()),
             };
-            let mut lines = hang(vec![plain(if is_chosen { "▸ " } else { "  " })], vec![span(name, if is_chosen { theme::SELECTED } else { theme::PLAIN })], room);
+            let mut lines = hang(
+                vec![plain(if is_chosen { "▸ " } else { "  " })],
+                vec![span(name, if is_chosen { theme::SELECTED } else { theme::PLAIN })],
+                room,
+            );
             if is_chosen && !about.is_empty() {
                 lines.extend(hang(vec![gap(4)], vec![muted(about)], room));
             }
             (Some(index), lines)
         };
         let mut items: Vec<_> = self.rows().into_iter().enumerate().map(item).collect();
-        items.insert(self.lesson.experiments.len(), (None, vec![span("Settings", theme::HEADING).into()]));
+        items.insert(
+            self.lesson.experiments.len(),
+            (None, vec![span("Settings", theme::HEADING).into()]),
+        );
         items
     }
 }

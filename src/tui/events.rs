@@ -28,8 +28,11 @@ pub fn while_away<T>(work: impl FnOnce() -> T) -> T {
 
 pub fn forward_signals(events: Sender<Event>) -> Result<()> {
     let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGQUIT, SIGTERM, SIGHUP])?;
-    let is_ours = |signal: &i32| !(matches!(*signal, SIGINT | SIGQUIT) && IS_AWAY.load(Ordering::SeqCst));
-    std::thread::spawn(move || signals.forever().filter(is_ours).try_for_each(|signal| events.send(Event::Quit(signal))));
+    let is_ours =
+        |signal: &i32| !(matches!(*signal, SIGINT | SIGQUIT) && IS_AWAY.load(Ordering::SeqCst));
+    std::thread::spawn(move || {
+        signals.forever().filter(is_ours).try_for_each(|signal| events.send(Event::Quit(signal)))
+    });
     Ok(())
 }
 
@@ -54,18 +57,30 @@ impl Saves {
     pub fn new(events: Sender<Event>) -> Result<Self> {
         let (sender, saved) = mpsc::channel();
         let on_change = move |change: notify::Result<notify::Event>| {
-            let is_save = |change: &notify::Event| matches!(change.kind, EventKind::Access(AccessKind::Close(AccessMode::Write)) | EventKind::Modify(ModifyKind::Name(RenameMode::To)));
+            let is_save = |change: &notify::Event| {
+                matches!(
+                    change.kind,
+                    EventKind::Access(AccessKind::Close(AccessMode::Write))
+                        | EventKind::Modify(ModifyKind::Name(RenameMode::To))
+                )
+            };
             if change.ok().filter(is_save).is_some_and(|change| sender.send(change.paths).is_ok()) {
                 let _ = events.send(Event::Wake);
             }
         };
-        let watcher = notify::recommended_watcher(on_change).context("Saves cannot be watched, so press r after each")?;
+        let watcher = notify::recommended_watcher(on_change)
+            .context("Saves cannot be watched, so press r after each")?;
         Ok(Self { watcher, saved, files: Vec::new() })
     }
 
     pub fn watch(&mut self, file: &Path) {
-        let Some(file) = file.canonicalize().ok().filter(|file| !self.files.contains(file)) else { return };
-        if file.parent().is_some_and(|folder| self.watcher.watch(folder, RecursiveMode::NonRecursive).is_ok()) {
+        let Some(file) = file.canonicalize().ok().filter(|file| !self.files.contains(file)) else {
+            return;
+        };
+        if file
+            .parent()
+            .is_some_and(|folder| self.watcher.watch(folder, RecursiveMode::NonRecursive).is_ok())
+        {
             self.files.push(file);
         }
     }

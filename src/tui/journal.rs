@@ -29,11 +29,14 @@ impl Journal {
     pub fn open(course: Arc<Course>, events: Sender<Event>) -> Self {
         let mut learner = Learner::open(&course);
         let (progress, notice) = (learner.progress().clone(), learner.take_notice());
-        let ((changes, to_save), (answers, saved)) = (mpsc::channel::<(String, Change)>(), mpsc::channel());
+        let ((changes, to_save), (answers, saved)) =
+            (mpsc::channel::<(String, Change)>(), mpsc::channel());
         let thread = std::thread::spawn(move || {
             for (name, change) in to_save {
                 course.find(&name).into_iter().for_each(|lesson| learner.record(lesson, change));
-                let _ = answers.send((learner.progress().clone(), learner.take_notice())).map(|()| events.send(Event::Wake));
+                let _ = answers
+                    .send((learner.progress().clone(), learner.take_notice()))
+                    .map(|()| events.send(Event::Wake));
             }
         });
         Self { progress, notice, saver: Some(Saver { changes, saved, unanswered: 0, thread }) }

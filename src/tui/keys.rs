@@ -1,6 +1,8 @@
 //! Each screen lists its keys once. That list drives dispatch, the footer and the help.
 
-use crossterm::event::KeyCode::{self, Backspace, Char, Down, End, Enter, Esc, Home, Left, PageDown, PageUp, Right, Up};
+use crossterm::event::KeyCode::{
+    self, Backspace, Char, Down, End, Enter, Esc, Home, Left, PageDown, PageUp, Right, Up,
+};
 
 use super::bench::Pane;
 use crate::learner::Step;
@@ -75,15 +77,37 @@ pub fn letter(key: char, meaning: &'static str, action: Action) -> Binding {
 }
 
 pub fn pair(keys: [char; 2], meaning: &'static str, actions: [Action; 2]) -> Binding {
-    Binding::new(&format!("{} {}", keys[0], keys[1]), meaning, &[(Char(keys[0]), actions[0]), (Char(keys[1]), actions[1])])
+    Binding::new(
+        &format!("{} {}", keys[0], keys[1]),
+        meaning,
+        &[(Char(keys[0]), actions[0]), (Char(keys[1]), actions[1])],
+    )
 }
 
 pub fn vertical(meaning: &'static str) -> Binding {
-    Binding::new("↑↓", meaning, &[(Up, Action::Up), (Down, Action::Down), (Char('k'), Action::Up), (Char('j'), Action::Down)])
+    Binding::new(
+        "↑↓",
+        meaning,
+        &[
+            (Up, Action::Up),
+            (Down, Action::Down),
+            (Char('k'), Action::Up),
+            (Char('j'), Action::Down),
+        ],
+    )
 }
 
 pub fn horizontal(meaning: &'static str) -> Binding {
-    Binding::new("←→", meaning, &[(Left, Action::Previous), (Right, Action::Next), (Char('h'), Action::Previous), (Char('l'), Action::Next)])
+    Binding::new(
+        "←→",
+        meaning,
+        &[
+            (Left, Action::Previous),
+            (Right, Action::Next),
+            (Char('h'), Action::Previous),
+            (Char('l'), Action::Next),
+        ],
+    )
 }
 
 pub fn enter(meaning: &'static str, action: Action) -> Binding {
@@ -96,14 +120,40 @@ pub fn back(meaning: &'static str) -> Binding {
 
 pub fn paging() -> [Binding; 2] {
     [
-        Binding::new("PgUp PgDn", "scroll a page", &[(PageUp, Action::PageUp), (PageDown, Action::PageDown), (Char(' '), Action::PageDown)]).quiet(),
-        Binding::new("g G", "top, bottom", &[(Char('g'), Action::Top), (Char('G'), Action::Bottom), (Home, Action::Top), (End, Action::Bottom)]).quiet(),
+        Binding::new(
+            "PgUp PgDn",
+            "scroll a page",
+            &[
+                (PageUp, Action::PageUp),
+                (PageDown, Action::PageDown),
+                (Char(' '), Action::PageDown),
+            ],
+        )
+        .quiet(),
+        Binding::new(
+            "g G",
+            "top, bottom",
+            &[
+                (Char('g'), Action::Top),
+                (Char('G'), Action::Bottom),
+                (Home, Action::Top),
+                (End, Action::Bottom),
+            ],
+        )
+        .quiet(),
     ]
 }
 
 /// Sends these letters on as text.
-pub fn typing(spelled: &str, meaning: &'static str, letters: impl Iterator<Item = char>) -> Binding {
-    let keys: Vec<_> = letters.map(|letter| (Char(letter), Action::Type(letter))).chain([(Backspace, Action::Erase)]).collect();
+pub fn typing(
+    spelled: &str,
+    meaning: &'static str,
+    letters: impl Iterator<Item = char>,
+) -> Binding {
+    let keys: Vec<_> = letters
+        .map(|letter| (Char(letter), Action::Type(letter)))
+        .chain([(Backspace, Action::Erase)])
+        .collect();
     Binding::new(spelled, meaning, &keys)
 }
 

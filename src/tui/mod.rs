@@ -32,15 +32,23 @@ pub enum Start {
     Course,
     /// The lessons' numbers.
     Present(Vec<u32>),
-    File { path: PathBuf, include_dirs: Vec<PathBuf> },
+    File {
+        path: PathBuf,
+        include_dirs: Vec<PathBuf>,
+    },
 }
 
 pub fn run(engine: Engine, options: RunOptions, start: Start) -> Result<ExitCode> {
     let (sender, events) = mpsc::channel();
     events::forward_signals(sender.clone())?;
     // Declared before the terminal, so that the terminal is given back before runs are waited for.
-    let journal = if matches!(start, Start::Course) { Journal::open(engine.course().clone(), sender.clone()) } else { Journal::unsaved() };
-    let mut app = App::new(Services::new(Arc::new(engine), options, journal, sender.clone()), start);
+    let journal = if matches!(start, Start::Course) {
+        Journal::open(engine.course().clone(), sender.clone())
+    } else {
+        Journal::unsaved()
+    };
+    let mut app =
+        App::new(Services::new(Arc::new(engine), options, journal, sender.clone()), start);
     let mut terminal = Terminal::open()?;
     terminal.draw(|buffer| app.draw(buffer))?;
     let next_input = events::forward_input(sender);
@@ -53,7 +61,8 @@ pub fn run(engine: Engine, options: RunOptions, start: Start) -> Result<ExitCode
                 app.on_input(input);
                 if let Some(path) = app.services.to_edit.take() {
                     terminal::release();
-                    app.services.notice = events::while_away(|| edit(&path)).err().map(|error| format!("{error:#}"));
+                    app.services.notice =
+                        events::while_away(|| edit(&path)).err().map(|error| format!("{error:#}"));
                     terminal.hold()?;
                 }
                 // Only now may the next key be read: until here it was the editor's.
@@ -70,13 +79,29 @@ pub fn run(engine: Engine, options: RunOptions, start: Start) -> Result<ExitCode
 }
 
 fn edit(path: &Path) -> Result<()> {
-    let setting = ["VISUAL", "EDITOR"].into_iter().find_map(|name| std::env::var(name).ok().filter(|value| !value.trim().is_empty()));
-    let fallback = || ["editor", "nano", "vi"].into_iter().find(|name| which::which(name).is_ok()).map(str::to_owned);
-    let setting = setting.or_else(fallback).context("No editor was found. Set EDITOR, or open the file in any other window.")?;
-    let words = if Path::new(&setting).is_file() { vec![setting.clone()] } else { shlex::split(&setting).unwrap_or_default() };
-    let (program, arguments) = words.split_first().with_context(|| format!("Cannot make sense of the editor `{setting}`. Mend EDITOR."))?;
+    let setting = ["VISUAL", "EDITOR"]
+        .into_iter()
+        .find_map(|name| std::env::var(name).ok().filter(|value| !value.trim().is_empty()));
+    let fallback = || {
+        ["editor", "nano", "vi"]
+            .into_iter()
+            .find(|name| which::which(name).is_ok())
+            .map(str::to_owned)
+    };
+    let setting = setting
+        .or_else(fallback)
+        .context("No editor was found. Set EDITOR, or open the file in any other window.")?;
+    let words = if Path::new(&setting).is_file() {
+        vec![setting.clone()]
+    } else {
+        shlex::split(&setting).unwrap_or_default()
+    };
+    let (program, arguments) = words
+        .split_first()
+        .with_context(|| format!("Cannot make sense of the editor `{setting}`. Mend EDITOR."))?;
     let status = Command::new(program).args(arguments).arg(std::path::absolute(path)?).status();
-    let status = status.with_context(|| format!("Set EDITOR to an editor; `{program}` did not start"))?;
+    let status =
+        status.with_context(|| format!("Set EDITOR to an editor; `{program}` did not start"))?;
     ensure!(status.success(), "The editor ended with {status}.");
     Ok(())
 }

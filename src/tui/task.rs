@@ -63,21 +63,31 @@ impl<T> Default for Task<T> {
 }
 
 impl<T: Send + 'static> Task<T> {
-    pub fn start(&mut self, jobs: &mut Jobs, work: impl FnOnce(&Engine, &Control) -> Result<T, EngineError> + Send + 'static) {
+    pub fn start(
+        &mut self,
+        jobs: &mut Jobs,
+        work: impl FnOnce(&Engine, &Control) -> Result<T, EngineError> + Send + 'static,
+    ) {
         let ((sender, news), events) = (mpsc::channel(), jobs.events.clone());
         let tell = move |news| drop(sender.send(news).map(|()| events.send(Event::Wake)));
         let tell_progress = tell.clone();
-        let control = Control::with_progress(move |progress| tell_progress(News::Progress(progress)));
-        self.running = Some(Running { control: control.clone(), news, status: "starting".to_owned() });
+        let control =
+            Control::with_progress(move |progress| tell_progress(News::Progress(progress)));
+        self.running =
+            Some(Running { control: control.clone(), news, status: "starting".to_owned() });
         jobs.spawn(move |engine| tell(News::Done(work(engine, &control))));
     }
 
     /// Tells whether a result has just come.
     pub fn poll(&mut self) -> bool {
-        while let Some(running) = &mut self.running && let Ok(news) = running.news.try_recv() {
+        while let Some(running) = &mut self.running
+            && let Ok(news) = running.news.try_recv()
+        {
             running.status = match news {
                 News::Progress(Progress::Compiling) => "compiling".to_owned(),
-                News::Progress(Progress::Running { label, calls }) => format!("running {label}, {} calls", count(calls)),
+                News::Progress(Progress::Running { label, calls }) => {
+                    format!("running {label}, {} calls", count(calls))
+                }
                 News::Done(result) => {
                     (self.result, self.running) = (Some(result), None);
                     return true;

@@ -21,9 +21,26 @@ static COURSE: LazyLock<Arc<Course>> = LazyLock::new(|| Arc::new(Course::open(No
 
 /// None leads to Your turn or to a thread map, which start processes.
 const ACTIONS: [Action; 20] = [
-    Action::Down, Action::Bottom, Action::Help, Action::Back, Action::Zoom, Action::Closer, Action::Later, Action::Diff, Action::NextFile,
-    Action::GoTo(Step::Story), Action::GoTo(Step::Code), Action::GoTo(Step::Predict), Action::GoTo(Step::Run), Action::GoTo(Step::Why),
-    Action::Show(Pane::Calls), Action::Show(Pane::Results), Action::Show(Pane::Timeline), Action::Show(Pane::Curves), Action::Show(Pane::Findings), Action::Settings,
+    Action::Down,
+    Action::Bottom,
+    Action::Help,
+    Action::Back,
+    Action::Zoom,
+    Action::Closer,
+    Action::Later,
+    Action::Diff,
+    Action::NextFile,
+    Action::GoTo(Step::Story),
+    Action::GoTo(Step::Code),
+    Action::GoTo(Step::Predict),
+    Action::GoTo(Step::Run),
+    Action::GoTo(Step::Why),
+    Action::Show(Pane::Calls),
+    Action::Show(Pane::Results),
+    Action::Show(Pane::Timeline),
+    Action::Show(Pane::Curves),
+    Action::Show(Pane::Findings),
+    Action::Settings,
 ];
 
 fn text(app: &mut App, width: u16, height: u16) -> String {

@@ -1,8 +1,13 @@
 //! Starts the real binary with a home of its own and no GPU, so that tests agree on every machine.
 #![allow(dead_code, reason = "each test binary uses a different part")]
 
+pub mod terminal;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::process::Output;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_workbench");
 
@@ -62,5 +67,38 @@ impl From<Output> for Ran {
 impl Ran {
     pub fn json(&self) -> serde_json::Value {
         serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error} in {self:#?}"))
+    }
+}
+
+pub fn project(path: &str) -> String {
+    format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))
+}
+
+pub fn data(path: &str) -> String {
+    project(&format!("tests/data/{path}"))
+}
+
+/// Tries every item, even after one has failed.
+pub fn in_parallel<T: Sync>(items: &[T], test: impl Fn(&T) + Sync) {
+    let (queue, failures) = (std::sync::Mutex::new(items.iter()), AtomicUsize::new(0));
+    let next = || queue.lock().unwrap().next();
+    std::thread::scope(|scope| {
+        for _ in 0..std::thread::available_parallelism().map_or(1, usize::from).min(8) {
+            scope.spawn(|| {
+                while let Some(item) = next() {
+                    failures.fetch_add(catch_unwind(AssertUnwindSafe(|| test(item))).is_err().into(), Ordering::Relaxed);
+                }
+            });
+        }
+    });
+    assert_eq!(failures.into_inner(), 0, "so many items failed");
+}
+
+/// Waits for a state, not for a time. The limit only ends a test that has failed.
+pub fn eventually(what: impl Fn() -> String, mut is_so: impl FnMut() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(120);
+    while !is_so() {
+        assert!(Instant::now() < deadline, "never came: {}", what());
+        std::thread::sleep(Duration::from_millis(2));
     }
 }

@@ -1,7 +1,7 @@
 //! Builds the device side for the simulator: with the host compiler, and with ThreadSanitizer's
 //! instrumentation, whose hooks the worker supplies.
 
-mod rewrite;
+pub mod rewrite;
 
 use std::path::Path;
 

@@ -128,7 +128,10 @@ impl Machine {
             let bits =
                 unsafe { (access.address as *const u32).add(word as usize).read_unaligned() };
             let address = access.address + 4 * word;
-            if is_not_finite(address, bits) && self.written.not_finite.is_none() && (self.library.take_float_trouble)() {
+            if is_not_finite(address, bits)
+                && self.written.not_finite.is_none()
+                && (self.library.take_float_trouble)()
+            {
                 self.written.not_finite = Some((address, access, bits));
             }
         }

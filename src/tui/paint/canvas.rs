@@ -54,7 +54,8 @@ impl<'a> Canvas<'a> {
         }
     }
 
-    /// Lines under the user's scrolling. The column right of `area` takes the scroll bar.
+    /// Lines under the user's scrolling. The column right of `area` takes the scroll bar;
+    /// at the screen's edge, the bar gives way to the text.
     pub fn scrolled(&mut self, area: Rect, lines: Lines) {
         let last = lines.len().saturating_sub(area.height.into());
         if last >= self.drawn.last_scroll {
@@ -97,7 +98,7 @@ impl<'a> Canvas<'a> {
         }
         let length = (rows * rows / total).max(1);
         let start = (top * rows.saturating_sub(length)).div_ceil(total - rows);
-        let track = Rect { x: area.right(), width: 1, ..area };
+        let track = Rect { x: area.right().min(self.buffer.area.right() - 1), width: 1, ..area };
         for (index, cell) in track.rows().enumerate() {
             let symbol = match index {
                 0 if top > 0 => "↑",
@@ -105,7 +106,9 @@ impl<'a> Canvas<'a> {
                 _ if (start..start + length).contains(&index) => "▐",
                 _ => continue,
             };
-            self.line(cell, vec![span(symbol, theme::ACCENT)]);
+            if self.buffer[cell.as_position()].symbol() == " " {
+self.line(cell, vec![span(symbol, theme::ACCENT)]);
+}
         }
     }
 
@@ -159,7 +162,11 @@ impl<'a> Canvas<'a> {
 
 /// Brackets mark the current tab where there is no colour.
 pub fn tab(name: &str, current: bool) -> Spans {
-    vec![if current { span(format!("[{name}]"), theme::HEADING) } else { muted(format!(" {name} ")) }]
+    vec![if current {
+        span(format!("[{name}]"), theme::HEADING)
+    } else {
+        muted(format!(" {name} "))
+    }]
 }
 
 pub fn take_top(area: Rect, rows: usize) -> [Rect; 2] {

@@ -124,10 +124,14 @@ mod tests {
 
     #[test]
     fn paragraphs_lists_and_code_keep_their_shape() {
-        let source = "One `two`\nthree.\n\n1. four five six\n2. k<<<a>>>\n\n```\nint i;\n```\n\u{1b}[2J";
+        let source =
+            "One `two`\nthree.\n\n1. four five six\n2. k<<<a>>>\n\n```\nint i;\n```\n\u{1b}[2J";
         let lines = markdown(source, theme::PLAIN, 14);
         let lines: Vec<_> = lines.iter().map(ToString::to_string).collect();
         let list = ["1. four five", "   six", "2. k<<<a>>>"];
-        assert_eq!(lines, [&["One two three.", ""][..], &list, &["", "│ int i;", "", "␛[2J"]].concat());
+        assert_eq!(
+            lines,
+            [&["One two three.", ""][..], &list, &["", "│ int i;", "", "␛[2J"]].concat()
+        );
     }
 }

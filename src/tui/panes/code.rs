@@ -9,13 +9,20 @@ use crate::report::rows::{self, Mark};
 use crate::run::{CompilerMessage, Site};
 use crate::source::{Program, SourceFile};
 use crate::tui::paint::highlight::highlight;
-use crate::tui::paint::text::{Lines, Spans, gap, hang, indent, muted, paragraph, span, spread, stack, width};
+use crate::tui::paint::text::{
+    Lines, Spans, gap, hang, indent, muted, paragraph, span, spread, stack, width,
+};
 use crate::tui::paint::theme;
 
 const CONTEXT_LINES: usize = 2;
 
 /// `header` is the file's name in sites, unless it is the main file.
-pub fn listing(file: &SourceFile, header: Option<&str>, ran: Option<&Outcome>, room: usize) -> Lines {
+pub fn listing(
+    file: &SourceFile,
+    header: Option<&str>,
+    ran: Option<&Outcome>,
+    room: usize,
+) -> Lines {
     let code = highlight(&file.text);
     let digits = code.len().to_string().len();
     let is_here = |site: &Site| site.header.as_deref() == header;
@@ -25,18 +32,40 @@ pub fn listing(file: &SourceFile, header: Option<&str>, ran: Option<&Outcome>, r
     let mut lines = Lines::new();
     for (number, spans) in (1..).zip(code) {
         let is_on_line = |site: &Site| is_here(site) && site.line == number;
-        let findings: Vec<_> = ran.iter().flat_map(|ran| &ran.findings).filter(|finding| is_on_line(&finding.site)).collect();
-        let lead = if findings.is_empty() { muted(format!("{number:>digits$} ")) } else { span(format!("{number:>digits$}▸"), theme::inverse(theme::BAD)) };
+        let findings: Vec<_> = ran
+            .iter()
+            .flat_map(|ran| &ran.findings)
+            .filter(|finding| is_on_line(&finding.site))
+            .collect();
+        let lead = if findings.is_empty() {
+            muted(format!("{number:>digits$} "))
+        } else {
+            span(format!("{number:>digits$}▸"), theme::inverse(theme::BAD))
+        };
         let mut own = hang(vec![lead], spans, room);
-        if let Some(call) = calls.get(calls.partition_point(|row| row.site.line < number)).filter(|row| row.site.line == number) {
-            let margin: Spans = call.time.iter().map(|time| muted(format!("{time} "))).chain([span(&call.code, theme::verdict(call.mark == Mark::Good))]).collect();
+        if let Some(call) = calls
+            .get(calls.partition_point(|row| row.site.line < number))
+            .filter(|row| row.site.line == number)
+        {
+            let margin: Spans = call
+                .time
+                .iter()
+                .map(|time| muted(format!("{time} ")))
+                .chain([span(&call.code, theme::verdict(call.mark == Mark::Good))])
+                .collect();
             let last = own.pop_if(|last| last.width() + width(&margin) < room).unwrap_or_default();
             own.push(spread(last.spans, margin, room));
         }
         let inner = room.saturating_sub(digits + 3);
-        let warnings = ran.iter().flat_map(|ran| &ran.run.warnings).filter(|warning| warning.site.as_ref().is_some_and(is_on_line));
-        let warnings = warnings.flat_map(|warning| paragraph(&format!("warning: {}", warning.text), theme::CAUTION, inner));
-        let notes = warnings.chain(findings.into_iter().flat_map(|finding| details::finding(finding, inner)));
+        let warnings = ran
+            .iter()
+            .flat_map(|ran| &ran.run.warnings)
+            .filter(|warning| warning.site.as_ref().is_some_and(is_on_line));
+        let warnings = warnings.flat_map(|warning| {
+            paragraph(&format!("warning: {}", warning.text), theme::CAUTION, inner)
+        });
+        let notes = warnings
+            .chain(findings.into_iter().flat_map(|finding| details::finding(finding, inner)));
         lines.extend(own.into_iter().chain(indent(vec![gap(digits + 3)], notes.collect())));
     }
     lines
@@ -53,18 +82,34 @@ pub fn diff(before: &str, after: &str, room: usize) -> Lines {
         };
         let number = change.new_index().or(change.old_index()).unwrap_or(0) + 1;
         let marked = style.add_modifier(Modifier::BOLD | Modifier::UNDERLINED);
-        let pieces = change.iter_strings_lossy().map(|(is_changed, text)| span(text.trim_end_matches('\n'), if is_changed { marked } else { style }));
+        let pieces = change.iter_strings_lossy().map(|(is_changed, text)| {
+            span(text.trim_end_matches('\n'), if is_changed { marked } else { style })
+        });
         hang(vec![span(format!("{number:>2}{sign}"), theme::bold(style))], pieces.collect(), room)
     };
-    let hunks = diff.grouped_ops(CONTEXT_LINES).into_iter().map(|hunk| hunk.iter().flat_map(|op| diff.iter_inline_changes(op)).flat_map(line).collect::<Lines>());
+    let hunks = diff.grouped_ops(CONTEXT_LINES).into_iter().map(|hunk| {
+        hunk.iter().flat_map(|op| diff.iter_inline_changes(op)).flat_map(line).collect::<Lines>()
+    });
     hunks.collect::<Vec<_>>().join(&ratatui::text::Line::from(muted(" ⋮")))
 }
 
 pub fn errors(program: &Program, errors: &[CompilerMessage], room: usize) -> Lines {
     let one = |error: &CompilerMessage| {
-        let code = error.site.as_ref().and_then(|site| Some((site.line, highlight(program.line(site)?).pop()?)));
-        let code = code.map(|(number, spans)| hang(vec![muted(format!("{number:>4} │ "))], spans, room));
-        [hang(vec![theme::mark(false)], vec![span(rows::message(error), theme::BAD)], room), code.unwrap_or_default()].concat()
+        let code = error
+            .site
+            .as_ref()
+            .and_then(|site| Some((site.line, highlight(program.line(site)?).pop()?)));
+        let code =
+            code.map(|(number, spans)| hang(vec![muted(format!("{number:>4} │ "))], spans, room));
+        [
+            hang(vec![theme::mark(false)], vec![span(rows::message(error), theme::BAD)], room),
+            code.unwrap_or_default(),
+        ]
+        .concat()
     };
-    stack([vec![span("It does not compile", theme::HEADING).into()]].into_iter().chain(errors.iter().map(one)))
+    stack(
+        [vec![span("It does not compile", theme::HEADING).into()]]
+            .into_iter()
+            .chain(errors.iter().map(one)),
+    )
 }

@@ -26,7 +26,12 @@ pub fn title(side: &Outcome) -> Spans {
 }
 
 /// A box for each side, all under the same scrolling.
-pub fn each_side(canvas: &mut Canvas, area: Rect, sides: &[Outcome], lines: impl Fn(&Outcome, Rect) -> Lines) {
+pub fn each_side(
+    canvas: &mut Canvas,
+    area: Rect,
+    sides: &[Outcome],
+    lines: impl Fn(&Outcome, Rect) -> Lines,
+) {
     for (side, column) in sides.iter().zip(columns(area, sides.len())) {
         let room = canvas.frame(column, title(side), theme::verdict(side.ok));
         canvas.scrolled(room, lines(side, room));
@@ -40,14 +45,26 @@ pub fn page(canvas: &mut Canvas, area: Rect, lines: impl FnOnce(usize) -> Lines)
 }
 
 /// Draws the task's result, or else why there is none.
-pub fn when_ready<T: Send + 'static>(canvas: &mut Canvas, area: Rect, task: &Task<T>, draw: impl FnOnce(&mut Canvas, &T)) {
+pub fn when_ready<T: Send + 'static>(
+    canvas: &mut Canvas,
+    area: Rect,
+    task: &Task<T>,
+    draw: impl FnOnce(&mut Canvas, &T),
+) {
     let area = area.inner(Margin::new(0, u16::from(task.value().is_none())));
     match &task.result {
         Some(Ok(value)) => draw(canvas, value),
-        Some(Err(EngineError::Compile { program, errors })) => page(canvas, area, |room| code::errors(program, errors, room)),
+        Some(Err(EngineError::Compile { program, errors })) => {
+            page(canvas, area, |room| code::errors(program, errors, room))
+        }
         Some(Err(error)) if task.status().is_none() => {
             let text = format!("Nothing to show: {error}.");
-            page(canvas, area, |room| stack([paragraph(&text, theme::BAD, room), vec![muted("Press r to try again.").into()]]));
+            page(canvas, area, |room| {
+                stack([
+                    paragraph(&text, theme::BAD, room),
+                    vec![muted("Press r to try again.").into()],
+                ])
+            });
         }
         _ => page(canvas, area, |_| vec![muted("Working…").into()]),
     }

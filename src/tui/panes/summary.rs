@@ -13,11 +13,21 @@ use crate::tui::paint::{Canvas, columns, take_top, theme};
 
 pub fn draw(canvas: &mut Canvas, area: Rect, sides: &[Outcome]) {
     let boxes = columns(area, sides.len());
-    let (room, rows) = (usize::from(boxes[0].width).saturating_sub(4), usize::from(area.height).saturating_sub(4));
-    let longest = sides.iter().flat_map(|side| rows::times(&side.run)).filter_map(|row| row.ns).max().unwrap_or(1);
+    let (room, rows) =
+        (usize::from(boxes[0].width).saturating_sub(4), usize::from(area.height).saturating_sub(4));
+    let longest = sides
+        .iter()
+        .flat_map(|side| rows::times(&side.run))
+        .filter_map(|row| row.ns)
+        .max()
+        .unwrap_or(1);
     let times: Vec<_> = sides.iter().map(|side| time_bars(&side.run, longest, room)).collect();
     let time_rows = times.iter().map(Vec::len).max().unwrap_or(0).min(rows / 3);
-    let wanted_by_calls = sides.iter().map(|side| details::calls(&side.run, rows::calls(&side.run), room).len()).max().unwrap_or(0);
+    let wanted_by_calls = sides
+        .iter()
+        .map(|side| details::calls(&side.run, rows::calls(&side.run), room).len())
+        .max()
+        .unwrap_or(0);
     let spare = (rows - time_rows).saturating_sub(wanted_by_calls).max((rows - time_rows) * 2 / 5);
     let results: Vec<_> = sides.iter().map(|side| results(&side.run, room, spare)).collect();
     let result_rows = results.iter().map(Vec::len).max().unwrap_or(0);
@@ -25,8 +35,16 @@ pub fn draw(canvas: &mut Canvas, area: Rect, sides: &[Outcome]) {
     for (((side, column), times), results) in sides.iter().zip(boxes).zip(times).zip(results) {
         let style = theme::verdict(side.ok);
         canvas.frame(column, title(side), style);
-        let second = if side.run.checks.is_empty() { ("Output", Pane::Output) } else { ("Result", Pane::Results) };
-        let sections = [(("", Pane::Calls), calls(&side.run, room, call_rows), call_rows), (second, results, rows - time_rows - call_rows), (("Time", Pane::Timeline), times, time_rows)];
+        let second = if side.run.checks.is_empty() {
+            ("Output", Pane::Output)
+        } else {
+            ("Result", Pane::Results)
+        };
+        let sections = [
+            (("", Pane::Calls), calls(&side.run, room, call_rows), call_rows),
+            (second, results, rows - time_rows - call_rows),
+            (("Time", Pane::Timeline), times, time_rows),
+        ];
         let mut rest = column;
         for ((name, pane), lines, height) in sections {
             let [section, below] = take_top(rest, height + 1);
@@ -48,12 +66,22 @@ fn calls(run: &Run, room: usize, height: usize) -> Lines {
         rows.retain(|row| !row.routine);
     }
     let is_launch = |row: &rows::CallRow| row.what.contains("<<<");
-    let focus = rows.iter().position(|row| row.mark != Mark::Good).or_else(|| rows.iter().position(is_launch)).unwrap_or(0);
+    let focus = rows
+        .iter()
+        .position(|row| row.mark != Mark::Good)
+        .or_else(|| rows.iter().position(is_launch))
+        .unwrap_or(0);
     let mut first = focus.saturating_sub(height);
-    while first + 1 < focus && height_of(&rows[first..rows.len().min(first + height + 1)]) > height {
+    while first + 1 < focus && height_of(&rows[first..rows.len().min(first + height + 1)]) > height
+    {
         first += 1;
     }
-    shorten(details::calls(run, rows.into_iter().skip(first).take(height + 1).collect(), room), height, "+", room)
+    shorten(
+        details::calls(run, rows.into_iter().skip(first).take(height + 1).collect(), room),
+        height,
+        "+",
+        room,
+    )
 }
 
 /// The richest form that fits.
@@ -62,10 +90,24 @@ fn results(run: &Run, room: usize, height: usize) -> Lines {
         let mut output = details::output(run, room);
         return output.split_off(output.len().saturating_sub(height));
     }
-    let forms = [(height.saturating_sub(8) / run.checks.len()).clamp(1, 4), 1, 0].into_iter().zip([4, 1, 0]).chain([(1, 0), (0, 0)]);
-    let mut forms: Vec<_> = forms.map(|(map_rows, detail_rows)| details::checks(run, room, map_rows, detail_rows)).collect();
-    forms.sort_by_key(|lines| (lines.len() > height, if lines.len() > height { lines.len() } else { height - lines.len() }));
-    let figures = run.reports.iter().filter(|report| report.values.len() == 1).map(|report| plain(rows::figure(report)).into());
+    let forms = [(height.saturating_sub(8) / run.checks.len()).clamp(1, 4), 1, 0]
+        .into_iter()
+        .zip([4, 1, 0])
+        .chain([(1, 0), (0, 0)]);
+    let mut forms: Vec<_> = forms
+        .map(|(map_rows, detail_rows)| details::checks(run, room, map_rows, detail_rows))
+        .collect();
+    forms.sort_by_key(|lines| {
+        (
+            lines.len() > height,
+            if lines.len() > height { lines.len() } else { height - lines.len() },
+        )
+    });
+    let figures = run
+        .reports
+        .iter()
+        .filter(|report| report.values.len() == 1)
+        .map(|report| plain(rows::figure(report)).into());
     forms.swap_remove(0).into_iter().chain(figures).take(height).collect()
 }
 
@@ -78,8 +120,15 @@ pub fn time_bars(run: &Run, longest_ns: u64, room: usize) -> Lines {
             "waiting" => theme::CAUTION,
             _ => theme::MUTED,
         };
-        let bar = row.ns.map(|ns| [span(bar(ns as f64 / longest_ns.max(1) as f64, room.saturating_sub(18)), style), gap(1)]);
-        [pad(vec![muted(row.name)], 8), bar.into_iter().flatten().collect(), vec![plain(row.text)]].concat().into()
+        let bar = row.ns.map(|ns| {
+            [
+                span(bar(ns as f64 / longest_ns.max(1) as f64, room.saturating_sub(18)), style),
+                gap(1),
+            ]
+        });
+        [pad(vec![muted(row.name)], 8), bar.into_iter().flatten().collect(), vec![plain(row.text)]]
+            .concat()
+            .into()
     };
     rows::times(run).into_iter().map(line).collect()
 }

@@ -10,21 +10,38 @@ use crate::tui::paint::{Canvas, columns, theme};
 
 pub fn draw(canvas: &mut Canvas, area: Rect, sweep: &Sweep, all: &[Comparison]) {
     let kernel_ns = |side: &Outcome| side.run.times()?.kernel_ns;
-    let longest = all.iter().flat_map(|comparison| &comparison.outcomes).filter_map(kernel_ns).max().unwrap_or(1).max(1);
+    let longest = all
+        .iter()
+        .flat_map(|comparison| &comparison.outcomes)
+        .filter_map(kernel_ns)
+        .max()
+        .unwrap_or(1)
+        .max(1);
     let digits = sweep.values.iter().map(|&value| count(value).len()).max().unwrap_or(0);
     let boxes = columns(area, all[0].outcomes.len());
     let room = usize::from(boxes[0].width).saturating_sub(4);
     let point = |value: i64, side: &Outcome| {
-        let lead = vec![span(format!("{:>digits$} ", count(value)), theme::STRONG), theme::mark(side.ok)];
+        let lead =
+            vec![span(format!("{:>digits$} ", count(value)), theme::STRONG), theme::mark(side.ok)];
         let mut lines = hang(lead, vec![span(rows::gist(side), theme::verdict(side.ok))], room);
-        lines.extend(kernel_ns(side).map(|ns| vec![gap(digits + 3), span(bar(ns as f64 / longest as f64, room.saturating_sub(digits + 3)), theme::ACCENT)].into()));
+        lines.extend(kernel_ns(side).map(|ns| {
+            vec![
+                gap(digits + 3),
+                span(
+                    bar(ns as f64 / longest as f64, room.saturating_sub(digits + 3)),
+                    theme::ACCENT,
+                ),
+            ]
+            .into()
+        }));
         lines
     };
     for (index, column) in boxes.into_iter().enumerate() {
         let heading = format!("{}, by {}", all[0].outcomes[index].label, sweep.setting);
         let inside = canvas.frame(column, vec![span(heading, theme::STRONG)], theme::MUTED);
         let aligned = |(&value, comparison): (&i64, &Comparison)| {
-            let mut sides: Vec<Lines> = comparison.outcomes.iter().map(|side| point(value, side)).collect();
+            let mut sides: Vec<Lines> =
+                comparison.outcomes.iter().map(|side| point(value, side)).collect();
             let height = sides.iter().map(Vec::len).max().unwrap_or(0);
             sides[index].resize(height, Default::default());
             sides.swap_remove(index)

@@ -29,15 +29,21 @@ enum Place {
 impl Cursor {
     /// `grid` is the rows and columns on screen.
     pub fn act(&mut self, action: Action, (rows, columns): (usize, usize)) -> bool {
-        let step = |at: usize, forward: bool, count: usize| if forward { (at + 1).min(count.saturating_sub(1)) } else { at.saturating_sub(1) };
+        let step = |at: usize, forward: bool, count: usize| {
+            if forward { (at + 1).min(count.saturating_sub(1)) } else { at.saturating_sub(1) }
+        };
         self.at = Some(match (action, self.at) {
             (Action::NextArray, _) => {
                 *self = Self { array: self.array + 1, at: None };
                 return true;
             }
-            (Action::Up | Action::Down, Some(Place::Threads(row))) => Place::Threads(step(row, action == Action::Down, rows)),
+            (Action::Up | Action::Down, Some(Place::Threads(row))) => {
+                Place::Threads(step(row, action == Action::Down, rows))
+            }
             (Action::Up | Action::Down, _) => Place::Threads(0),
-            (Action::Earlier | Action::Later, Some(Place::Elements(column))) => Place::Elements(step(column, action == Action::Later, columns)),
+            (Action::Earlier | Action::Later, Some(Place::Elements(column))) => {
+                Place::Elements(step(column, action == Action::Later, columns))
+            }
             (Action::Earlier | Action::Later, _) => Place::Elements(0),
             _ => return false,
         });
@@ -47,30 +53,62 @@ impl Cursor {
 
 /// `all` decides which arrays there are, so that zooming in on one side keeps the array.
 pub fn draw(canvas: &mut Canvas, area: Rect, all: &[Outcome], sides: &[Outcome], cursor: Cursor) {
-    let ranked = all.iter().map(|side| pictures::ranked(&side.run.thread_maps)).find(|maps| !maps.is_empty()).unwrap_or_default();
+    let ranked = all
+        .iter()
+        .map(|side| pictures::ranked(&side.run.thread_maps))
+        .find(|maps| !maps.is_empty())
+        .unwrap_or_default();
     let Some(&chosen) = ranked.get(cursor.array % ranked.len().max(1)) else {
-        return super::page(canvas, area, |room| paragraph("No kernel touched any memory.", theme::MUTED, room));
+        return super::page(canvas, area, |room| {
+            paragraph("No kernel touched any memory.", theme::MUTED, room)
+        });
     };
     let [boxes, legend] = take_bottom(area, 1);
     canvas.line(legend.inner(Margin::new(1, 0)), vec![muted(pictures::THREADS_LEGEND)]);
     for (side, column) in sides.iter().zip(columns(boxes, sides.len())) {
         let inside = canvas.frame(column, title(side), theme::verdict(side.ok));
         let Some(map) = pictures::counterpart(chosen, &side.run.thread_maps) else {
-            canvas.lines(inside, paragraph(&format!("No thread touched {}.", chosen.buffer), theme::MUTED, inside.width.into()));
+            canvas.lines(
+                inside,
+                paragraph(
+                    &format!("No thread touched {}.", chosen.buffer),
+                    theme::MUTED,
+                    inside.width.into(),
+                ),
+            );
             continue;
         };
         let [picture, caption] = take_bottom(inside, 2);
         let [heading, picture] = take_top(picture, 2);
-        let fitted = Fitted::new(map, picture.height.into(), usize::from(picture.width).saturating_sub(LABEL));
-        canvas.drawn.grid = (canvas.drawn.grid.0.max(fitted.rows), canvas.drawn.grid.1.max(fitted.columns));
+        let fitted = Fitted::new(
+            map,
+            picture.height.into(),
+            usize::from(picture.width).saturating_sub(LABEL),
+        );
+        canvas.drawn.grid =
+            (canvas.drawn.grid.0.max(fitted.rows), canvas.drawn.grid.1.max(fitted.columns));
         let at = cursor.at.map(|at| match at {
             Place::Threads(row) => Place::Threads(row.min(fitted.rows - 1)),
             Place::Elements(column) => Place::Elements(column.min(fitted.columns - 1)),
         });
-        let elements = format!("elements {} →", pictures::span(&fitted.elements(0..fitted.columns)));
-        canvas.lines(heading, [span(fitted.title(), theme::STRONG).into(), spread(vec![muted("thread")], vec![muted(elements)], inside.width.into())]);
+        let elements =
+            format!("elements {} →", pictures::span(&fitted.elements(0..fitted.columns)));
+        canvas.lines(
+            heading,
+            [
+                span(fitted.title(), theme::STRONG).into(),
+                spread(vec![muted("thread")], vec![muted(elements)], inside.width.into()),
+            ],
+        );
         canvas.lines(picture, grid(&fitted, at));
-        canvas.lines(caption, paragraph(&at.map(|at| describe(&fitted, at)).unwrap_or_default(), theme::PLAIN, inside.width.into()));
+        canvas.lines(
+            caption,
+            paragraph(
+                &at.map(|at| describe(&fitted, at)).unwrap_or_default(),
+                theme::PLAIN,
+                inside.width.into(),
+            ),
+        );
     }
 }
 
@@ -92,8 +130,13 @@ fn grid(fitted: &Fitted, at: Option<Place>) -> Lines {
     };
     let line = |row: usize| {
         let first = fitted.threads(row..row + 1).start;
-        let label = if first < 1_000_000 { format!("{first:>6}") } else { format!("{:>5}k", first / 1000) };
-        let lead = if at == Some(Place::Threads(row)) { [plain(label), plain("▸")] } else { [muted(label), gap(1)] };
+        let label =
+            if first < 1_000_000 { format!("{first:>6}") } else { format!("{:>5}k", first / 1000) };
+        let lead = if at == Some(Place::Threads(row)) {
+            [plain(label), plain("▸")]
+        } else {
+            [muted(label), gap(1)]
+        };
         lead.into_iter().chain((0..fitted.columns).map(|column| cell(row, column))).collect()
     };
     (0..fitted.rows).map(line).collect()
@@ -101,24 +144,43 @@ fn grid(fitted: &Fitted, at: Option<Place>) -> Lines {
 
 /// From the first of the cells that has the bit to the last.
 fn reach(cells: impl Iterator<Item = Touch>, bit: Touch) -> Option<Range<usize>> {
-    let places: Vec<_> = cells.enumerate().filter(|(_, touch)| touch.has(bit)).map(|(place, _)| place).collect();
+    let places: Vec<_> =
+        cells.enumerate().filter(|(_, touch)| touch.has(bit)).map(|(place, _)| place).collect();
     Some(*places.first()?..places.last()? + 1)
 }
 
 fn describe(fitted: &Fitted, at: Place) -> String {
     let (subject, verbs) = match at {
-        Place::Threads(row) => (format!("Threads {}", pictures::span(&fitted.threads(row..row + 1))), ["read in", "write in"]),
-        Place::Elements(column) => (format!("Elements {}", pictures::span(&fitted.elements(column..column + 1))), ["read among threads", "written among threads"]),
+        Place::Threads(row) => (
+            format!("Threads {}", pictures::span(&fitted.threads(row..row + 1))),
+            ["read in", "write in"],
+        ),
+        Place::Elements(column) => (
+            format!("Elements {}", pictures::span(&fitted.elements(column..column + 1))),
+            ["read among threads", "written among threads"],
+        ),
     };
     let others = |bit| match at {
-        Place::Threads(row) => reach((0..fitted.columns).map(|column| fitted.touch(row, column)), bit).map(|columns| format!("[{}]", pictures::span(&fitted.elements(columns)))),
-        Place::Elements(column) => reach((0..fitted.rows).map(|row| fitted.touch(row, column)), bit).map(|rows| pictures::span(&fitted.threads(rows))),
+        Place::Threads(row) => {
+            reach((0..fitted.columns).map(|column| fitted.touch(row, column)), bit)
+                .map(|columns| format!("[{}]", pictures::span(&fitted.elements(columns))))
+        }
+        Place::Elements(column) => {
+            reach((0..fitted.rows).map(|row| fitted.touch(row, column)), bit)
+                .map(|rows| pictures::span(&fitted.threads(rows)))
+        }
     };
     match (others(Touch::READ), others(Touch::WRITE)) {
         (None, None) => format!("{subject}: no access."),
-        (Some(read), Some(written)) if read == written => format!("{subject}: read and {} {written}.", verbs[1]),
+        (Some(read), Some(written)) if read == written => {
+            format!("{subject}: read and {} {written}.", verbs[1])
+        }
         (read, written) => {
-            let parts: Vec<_> = verbs.iter().zip([read, written]).filter_map(|(verb, range)| Some(format!("{verb} {}", range?))).collect();
+            let parts: Vec<_> = verbs
+                .iter()
+                .zip([read, written])
+                .filter_map(|(verb, range)| Some(format!("{verb} {}", range?)))
+                .collect();
             format!("{subject}: {}.", parts.join(", "))
         }
     }

@@ -37,14 +37,27 @@ pub struct Attempt {
 
 impl Attempt {
     pub fn new(lesson: &Lesson, programs: &[Program; 2], services: &mut Services) -> Self {
-        let path = Attempts::of(&services.course).start(lesson).map_err(|error| format!("{error:#}"));
+        let path =
+            Attempts::of(&services.course).start(lesson).map_err(|error| format!("{error:#}"));
         let mut saves = services.watch_saves();
         saves.iter_mut().zip(&path).for_each(|(saves, path)| saves.watch(path));
         let texts = programs.each_ref().map(|program| program.main().text.clone());
-        let is_begun = path.as_ref().is_ok_and(|path| read_text(path).is_ok_and(|text| text != texts[0]));
+        let is_begun =
+            path.as_ref().is_ok_and(|path| read_text(path).is_ok_and(|text| text != texts[0]));
         // A recording cannot show an edit.
-        let options = RunOptions { on: services.options.on.map(|on| if on == Source::Gpu { on } else { Source::Sim }), ..services.options.clone() };
-        let mut attempt = Self { bench: Bench::new(Some(lesson), &options), lesson: Arc::new(lesson.clone()), judgement: Task::default(), texts, path, saves, is_begun };
+        let options = RunOptions {
+            on: services.options.on.map(|on| if on == Source::Gpu { on } else { Source::Sim }),
+            ..services.options.clone()
+        };
+        let mut attempt = Self {
+            bench: Bench::new(Some(lesson), &options),
+            lesson: Arc::new(lesson.clone()),
+            judgement: Task::default(),
+            texts,
+            path,
+            saves,
+            is_begun,
+        };
         // Even before the first edit, so that the fixed program's run and the headers are ready for it.
         attempt.run(services);
         attempt
@@ -56,7 +69,8 @@ impl Attempt {
         let fixed = self.bench.runs.value().map(|runs| runs.outcomes[1].clone());
         self.judgement = Task::default();
         self.bench.runs.start(&mut services.jobs, move |engine, control| {
-            let mut subjects = vec![Subject::new("attempt", engine.course().attempt(&lesson, &path)?)];
+            let mut subjects =
+                vec![Subject::new("attempt", engine.course().attempt(&lesson, &path)?)];
             subjects.extend(engine.subjects(&lesson, &[Variant::Fixed])?);
             engine.compare_edit(&lesson, &subjects, fixed, &options, control)
         });
@@ -67,9 +81,15 @@ impl Attempt {
             self.is_begun = true;
             self.run(services);
         }
-        if self.bench.poll(services) && self.is_begun && self.bench.runs.value().is_some() && let Ok(path) = self.path.clone() {
+        if self.bench.poll(services)
+            && self.is_begun
+            && self.bench.runs.value().is_some()
+            && let Ok(path) = self.path.clone()
+        {
             let (lesson, options) = (self.lesson.clone(), self.bench.options.clone());
-            self.judgement.start(&mut services.jobs, move |engine, control| judge(engine, &lesson, &path, &options, control));
+            self.judgement.start(&mut services.jobs, move |engine, control| {
+                judge(engine, &lesson, &path, &options, control)
+            });
         }
         if self.judgement.poll() && self.judgement.value().is_some_and(Judgement::solved) {
             services.journal.record(&self.lesson, Change::Solved);
@@ -77,9 +97,23 @@ impl Attempt {
     }
 
     pub fn bindings(&self) -> Vec<Binding> {
-        let (edit, hint) = (keys::letter('e', "edit", Action::Edit), keys::letter('n', "hint", Action::Hint));
-        let rest = vec![keys::letter('S', "solution", Action::Solution), keys::letter('R', "reset", Action::Reset), keys::letter('v', "the whole verdict, and the file's path", Action::Notes).quiet()];
-        [vec![edit, hint], if self.is_begun { self.bench.bindings() } else { vec![keys::letter('r', "run", Action::Rerun)] }, rest].concat()
+        let (edit, hint) =
+            (keys::letter('e', "edit", Action::Edit), keys::letter('n', "hint", Action::Hint));
+        let rest = vec![
+            keys::letter('S', "solution", Action::Solution),
+            keys::letter('R', "reset", Action::Reset),
+            keys::letter('v', "the whole verdict, and the file's path", Action::Notes).quiet(),
+        ];
+        [
+            vec![edit, hint],
+            if self.is_begun {
+                self.bench.bindings()
+            } else {
+                vec![keys::letter('r', "run", Action::Rerun)]
+            },
+            rest,
+        ]
+        .concat()
     }
 
     pub fn act(&mut self, action: Action, services: &mut Services) -> bool {
@@ -93,20 +127,43 @@ impl Attempt {
                 let total = self.lesson.hints.len();
                 let seen = (services.journal.progress.of(&self.lesson).hints_seen + 1).min(total);
                 services.journal.record(&self.lesson, Change::SawHints(seen));
-                let hints: String = self.lesson.hints[..seen].iter().zip(1..).map(|(hint, number)| format!("**{number} of {total}.** {hint}\n\n")).collect();
-                services.open(Dialog::Text("Hints", hints + if seen == total { "No hints are left. Close this, and **S** shows the solution." } else { "" }));
+                let hints: String = self.lesson.hints[..seen]
+                    .iter()
+                    .zip(1..)
+                    .map(|(hint, number)| format!("**{number} of {total}.** {hint}\n\n"))
+                    .collect();
+                services.open(Dialog::Text(
+                    "Hints",
+                    hints
+                        + if seen == total {
+                            "No hints are left. Close this, and **S** shows the solution."
+                        } else {
+                            ""
+                        },
+                ));
             }
             Action::Solution => {
                 services.journal.record(&self.lesson, Change::SawSolution);
                 services.open(Dialog::Diff("One solution", self.texts.clone()));
             }
-            Action::Notes => services.open(Dialog::Text("Your attempt", format!("{}\n\n```\n{}\n```", self.reason().unwrap_or_default(), self.place()))),
+            Action::Notes => services.open(Dialog::Text(
+                "Your attempt",
+                format!("{}\n\n```\n{}\n```", self.reason().unwrap_or_default(), self.place()),
+            )),
             Action::Reset => {
-                services.notice = Some(match Attempts::of(&services.course).reset(&self.lesson).map(|reset| reset.backup) {
-                    Ok(Some(backup)) => format!("The broken program is back. Your edits are kept in {}", backup.display()),
-                    Ok(None) => "Your copy had no edits.".to_owned(),
-                    Err(error) => format!("{error:#}"),
-                });
+                services.notice = Some(
+                    match Attempts::of(&services.course)
+                        .reset(&self.lesson)
+                        .map(|reset| reset.backup)
+                    {
+                        Ok(Some(backup)) => format!(
+                            "The broken program is back. Your edits are kept in {}",
+                            backup.display()
+                        ),
+                        Ok(None) => "Your copy had no edits.".to_owned(),
+                        Err(error) => format!("{error:#}"),
+                    },
+                );
             }
             _ => {
                 if action == Action::Cancel {
@@ -124,7 +181,9 @@ impl Attempt {
 
     fn reason(&self) -> Option<String> {
         Some(match self.judgement.result.as_ref()? {
-            Ok(judgement) if judgement.solved() => format!("Solved. {} Press → for the next lesson.", judgement.reason()),
+            Ok(judgement) if judgement.solved() => {
+                format!("Solved. {} Press → for the next lesson.", judgement.reason())
+            }
             Ok(judgement) => format!("Not yet. {}", judgement.reason()),
             Err(EngineError::Cancelled) => "The judging was cancelled.".to_owned(),
             Err(error) => format!("Not judged: {error}."),
@@ -134,15 +193,29 @@ impl Attempt {
     pub fn draw(&self, canvas: &mut Canvas, area: Rect) {
         if !self.is_begun {
             let page = |room| match &self.path {
-                Ok(_) => stack([prose::markdown(INVITATION, theme::PLAIN, room), paragraph(&self.place(), theme::TEAL, room), prose::markdown(TERMS, theme::PLAIN, room)]),
-                Err(why) => paragraph(&format!("Your copy cannot be made: {why}."), theme::BAD, room),
+                Ok(_) => stack([
+                    prose::markdown(INVITATION, theme::PLAIN, room),
+                    paragraph(&self.place(), theme::TEAL, room),
+                    prose::markdown(TERMS, theme::PLAIN, room),
+                ]),
+                Err(why) => {
+                    paragraph(&format!("Your copy cannot be made: {why}."), theme::BAD, room)
+                }
             };
             return panes::page(canvas, take_top(area, 1)[1], page);
         }
         let room = usize::from(area.width) - 2;
         let verdict: Lines = match self.reason() {
-            Some(reason) => indent(vec![theme::mark(self.judgement.value().is_some_and(Judgement::solved))], prose::ticked(&reason, room - 2)),
-            None => self.judgement.status().map(|_| muted("Trying it at other sizes and seeds…").into()).into_iter().collect(),
+            Some(reason) => indent(
+                vec![theme::mark(self.judgement.value().is_some_and(Judgement::solved))],
+                prose::ticked(&reason, room - 2),
+            ),
+            None => self
+                .judgement
+                .status()
+                .map(|_| muted("Trying it at other sizes and seeds…").into())
+                .into_iter()
+                .collect(),
         };
         self.bench.draw(canvas, area, Some(verdict));
     }

@@ -29,25 +29,46 @@ impl OpenFile {
     pub fn new(path: PathBuf, include_dirs: Vec<PathBuf>, services: &mut Services) -> Self {
         let mut saves = services.watch_saves();
         saves.iter_mut().for_each(|saves| saves.watch(&path));
-        let mut file = Self { bench: Bench::new(None, &services.options), second_opinion: Task::default(), runs_made: 0, path, include_dirs, saves };
+        let mut file = Self {
+            bench: Bench::new(None, &services.options),
+            second_opinion: Task::default(),
+            runs_made: 0,
+            path,
+            include_dirs,
+            saves,
+        };
         file.run(services);
         file
     }
 
     fn run(&mut self, services: &mut Services) {
-        let (path, folders, options) = (self.path.clone(), self.include_dirs.clone(), self.bench.options.clone());
+        let (path, folders, options) =
+            (self.path.clone(), self.include_dirs.clone(), self.bench.options.clone());
         self.second_opinion = Task::default();
         self.bench.runs.start(&mut services.jobs, move |engine, control| {
             engine.keep_warm(false);
             let program = Program::read(&path, &folders).map_err(anyhow::Error::from)?;
-            engine.compare(None, &[Subject::new(path.file_name().unwrap_or_default().display(), program)], &options, control)
+            engine.compare(
+                None,
+                &[Subject::new(path.file_name().unwrap_or_default().display(), program)],
+                &options,
+                control,
+            )
         });
     }
 }
 
 impl Screen for OpenFile {
     fn bindings(&self, _: &Services) -> Vec<Binding> {
-        [self.bench.bindings(), vec![keys::letter('e', "edit", Action::Edit), keys::horizontal("pane").quiet(), keys::back("quit")]].concat()
+        [
+            self.bench.bindings(),
+            vec![
+                keys::letter('e', "edit", Action::Edit),
+                keys::horizontal("pane").quiet(),
+                keys::back("quit"),
+            ],
+        ]
+        .concat()
     }
 
     fn act(&mut self, action: Action, services: &mut Services) -> bool {
@@ -68,29 +89,55 @@ impl Screen for OpenFile {
         }
         let is_fresh = self.bench.poll(services);
         self.runs_made += usize::from(is_fresh);
-        if let Some(live) = self.bench.runs.value().filter(|_| is_fresh).map(|runs| runs.outcomes[0].clone()) {
+        if let Some(live) =
+            self.bench.runs.value().filter(|_| is_fresh).map(|runs| runs.outcomes[0].clone())
+        {
             let headers = live.program.files.iter().map(|file| PathBuf::from(&file.name));
-            self.saves.iter_mut().for_each(|saves| headers.clone().for_each(|header| saves.watch(&header)));
+            self.saves
+                .iter_mut()
+                .for_each(|saves| headers.clone().for_each(|header| saves.watch(&header)));
             if live.run.source == Source::Gpu && self.bench.options.on.is_none() {
                 let options = self.bench.options.clone();
-                self.second_opinion.start(&mut services.jobs, move |engine, control| Ok(engine.add_second_opinion(live, &options, control)));
+                self.second_opinion.start(&mut services.jobs, move |engine, control| {
+                    Ok(engine.add_second_opinion(live, &options, control))
+                });
             }
         }
-        if self.second_opinion.poll() && let Some(checked) = self.second_opinion.value() {
+        if self.second_opinion.poll()
+            && let Some(checked) = self.second_opinion.value()
+        {
             let mut outcome = checked.outcomes[0].clone();
-            outcome.findings = checked.findings.iter().map(|(_, finding)| finding.clone()).collect();
-            outcome.run.observed = checked.outcomes.iter().flat_map(|outcome| outcome.run.observed.clone()).collect();
+            outcome.findings =
+                checked.findings.iter().map(|(_, finding)| finding.clone()).collect();
+            outcome.run.observed =
+                checked.outcomes.iter().flat_map(|outcome| outcome.run.observed.clone()).collect();
             outcome.ok = checked.passed();
-            let note = checked.unchecked.first().cloned().unwrap_or("the simulator has checked it too".to_owned());
-            self.bench.runs.result = Some(Ok(Comparison { outcomes: vec![outcome], note: Some(note) }));
+            let note = checked
+                .unchecked
+                .first()
+                .cloned()
+                .unwrap_or("the simulator has checked it too".to_owned());
+            self.bench.runs.result =
+                Some(Ok(Comparison { outcomes: vec![outcome], note: Some(note) }));
         }
     }
 
     fn draw(&self, canvas: &mut Canvas, area: Rect, _: &Services) {
         let [header, area] = take_top(area, 1);
-        let state = if self.second_opinion.status().is_some() { "the simulator is checking it too…" } else { "reruns on every save" };
+        let state = if self.second_opinion.status().is_some() {
+            "the simulator is checking it too…"
+        } else {
+            "reruns on every save"
+        };
         let name = vec![gap(1), span(self.path.display().to_string(), theme::STRONG)];
-        canvas.lines(header, [spread(name, vec![muted(format!("run {} · {state} ", self.runs_made))], header.width.into())]);
+        canvas.lines(
+            header,
+            [spread(
+                name,
+                vec![muted(format!("run {} · {state} ", self.runs_made))],
+                header.width.into(),
+            )],
+        );
         self.bench.draw(canvas, area, None);
     }
 }

@@ -22,14 +22,33 @@ impl Home {
     /// The cursor starts where the learner stopped, or after it if that lesson is solved.
     pub fn new(services: &Services) -> Self {
         let (lessons, progress) = (services.course.lessons(), &services.journal.progress);
-        let last = lessons.iter().position(|lesson| progress.last.as_ref().is_some_and(|last| last.lesson == lesson.name)).unwrap_or(0);
-        Self { cursor: (last..lessons.len()).find(|&index| !progress.of(&lessons[index]).solved).unwrap_or(last), search: None }
+        let last = lessons
+            .iter()
+            .position(|lesson| {
+                progress.last.as_ref().is_some_and(|last| last.lesson == lesson.name)
+            })
+            .unwrap_or(0);
+        Self {
+            cursor: (last..lessons.len())
+                .find(|&index| !progress.of(&lessons[index]).solved)
+                .unwrap_or(last),
+            search: None,
+        }
     }
 
     fn shown<'s>(&self, services: &'s Services) -> Vec<&'s Lesson> {
         let query = self.search.as_deref().unwrap_or_default().to_lowercase();
         let matches = |lesson: &&Lesson| {
-            let text = format!("{} {} {} {} {} {:?}", lesson.number, lesson.name, lesson.title, lesson.symptom, lesson.chapter, lesson.codes).to_lowercase();
+            let text = format!(
+                "{} {} {} {} {} {:?}",
+                lesson.number,
+                lesson.name,
+                lesson.title,
+                lesson.symptom,
+                lesson.chapter,
+                lesson.codes
+            )
+            .to_lowercase();
             query.split_whitespace().all(|word| text.contains(word))
         };
         services.course.lessons().iter().filter(matches).collect()
@@ -37,11 +56,22 @@ impl Home {
 
     fn row(&self, lesson: &Lesson, is_chosen: bool, services: &Services, room: usize) -> Lines {
         let progress = services.journal.progress.of(lesson);
-        let mark = if progress.solved { theme::mark(true) } else { muted(if progress.reached.is_some() { "• " } else { "  " }) };
-        let name = span(format!("{:>2} {}", lesson.number, lesson.symptom), if is_chosen { theme::SELECTED } else { theme::PLAIN });
+        let mark = if progress.solved {
+            theme::mark(true)
+        } else {
+            muted(if progress.reached.is_some() { "• " } else { "  " })
+        };
+        let name = span(
+            format!("{:>2} {}", lesson.number, lesson.symptom),
+            if is_chosen { theme::SELECTED } else { theme::PLAIN },
+        );
         // The title names the cause.
         let title = progress.prediction.map(|_| muted(&lesson.title));
-        vec![spread(vec![plain(if is_chosen { "▸" } else { " " }), mark, name], title.into_iter().collect(), room)]
+        vec![spread(
+            vec![plain(if is_chosen { "▸" } else { " " }), mark, name],
+            title.into_iter().collect(),
+            room,
+        )]
     }
 }
 
@@ -49,8 +79,19 @@ impl Screen for Home {
     fn bindings(&self, _: &Services) -> Vec<Binding> {
         let open = keys::enter("open", Action::Choose);
         match self.search {
-            Some(_) => vec![keys::typing("a-z", "search", ' '..='~'), keys::vertical("choose"), open, Binding::new("esc", "stop searching", &[(KeyCode::Esc, Action::Back)])],
-            None => vec![keys::vertical("choose"), open, keys::horizontal("open").quiet(), keys::letter('/', "search", Action::Search), keys::back("quit")],
+            Some(_) => vec![
+                keys::typing("a-z", "search", ' '..='~'),
+                keys::vertical("choose"),
+                open,
+                Binding::new("esc", "stop searching", &[(KeyCode::Esc, Action::Back)]),
+            ],
+            None => vec![
+                keys::vertical("choose"),
+                open,
+                keys::horizontal("open").quiet(),
+                keys::letter('/', "search", Action::Search),
+                keys::back("quit"),
+            ],
         }
     }
 
@@ -60,20 +101,34 @@ impl Screen for Home {
         match (action, &mut self.search) {
             (Action::Search, _) => (self.search, self.cursor) = (Some(String::new()), 0),
             (Action::Type(letter), Some(search)) => {
-search.push(letter);
-self.cursor = 0;
-}
+                search.push(letter);
+                self.cursor = 0;
+            }
             (Action::Erase, Some(search)) => (self.cursor, _) = (0, search.pop()),
             (Action::Back, Some(_)) => *self = Self::new(services),
             (Action::Back, None) => services.is_done = true,
             (Action::Choose | Action::Next | Action::Pick(_), _) => {
                 let place = if let Action::Pick(place) = action { place } else { self.cursor };
-                let Some(lesson) = course.lessons().iter().find(|lesson| numbers.get(place) == Some(&lesson.number)) else { return true };
+                let Some(lesson) = course
+                    .lessons()
+                    .iter()
+                    .find(|lesson| numbers.get(place) == Some(&lesson.number))
+                else {
+                    return true;
+                };
                 let progress = &services.journal.progress;
-                let stopped_at = progress.last.as_ref().filter(|last| last.lesson == lesson.name).map(|last| last.step);
-                services.next_screen = Some(Box::new(Walk::new(lesson, stopped_at.unwrap_or(Step::Story), services)));
+                let stopped_at = progress
+                    .last
+                    .as_ref()
+                    .filter(|last| last.lesson == lesson.name)
+                    .map(|last| last.step);
+                services.next_screen =
+                    Some(Box::new(Walk::new(lesson, stopped_at.unwrap_or(Step::Story), services)));
             }
-            _ => self.cursor = keys::moved(action, self.cursor, numbers.len(), 10).unwrap_or(self.cursor),
+            _ => {
+                self.cursor =
+                    keys::moved(action, self.cursor, numbers.len(), 10).unwrap_or(self.cursor)
+            }
         }
         true
     }
@@ -81,28 +136,52 @@ self.cursor = 0;
     fn draw(&self, canvas: &mut Canvas, area: Rect, services: &Services) {
         let [top, rest] = take_top(area.inner(Margin::new(1, 0)), 2);
         let (all, shown) = (services.course.lessons(), self.shown(services));
-        let solved = all.iter().filter(|lesson| services.journal.progress.of(lesson).solved).count();
+        let solved =
+            all.iter().filter(|lesson| services.journal.progress.of(lesson).solved).count();
         let heading = match &self.search {
             Some(search) => vec![span("Search: ", theme::HEADING), plain(format!("{search}▏"))],
             None => vec![span("workbench", theme::HEADING), muted("  why CUDA programs fail")],
         };
-        let progress = vec![span(bar(solved as f64 / all.len() as f64, 10), theme::GOOD), plain(format!(" {solved} of {} solved", all.len()))];
+        let progress = vec![
+            span(bar(solved as f64 / all.len() as f64, 10), theme::GOOD),
+            plain(format!(" {solved} of {} solved", all.len())),
+        ];
         canvas.lines(top, [spread(heading, progress, top.width.into())]);
 
-        let [list, preview] = rest.layout(&Layout::horizontal([Constraint::Length((rest.width - 1).min(80)), Constraint::Max(96)]).spacing(3));
+        let [list, preview] = rest.layout(
+            &Layout::horizontal([
+                Constraint::Length((rest.width - 1).min(80)),
+                Constraint::Max(96),
+            ])
+            .spacing(3),
+        );
         let list = if preview.width < 40 { Rect { width: rest.width - 1, ..rest } } else { list };
         let mut items = Vec::new();
         for (place, lesson) in shown.iter().enumerate() {
             if place == 0 || shown[place - 1].chapter != lesson.chapter {
-                items.push((None, (place > 0).then(blank).into_iter().chain([span(&lesson.chapter, theme::STRONG).into()]).collect()));
+                items.push((
+                    None,
+                    (place > 0)
+                        .then(blank)
+                        .into_iter()
+                        .chain([span(&lesson.chapter, theme::STRONG).into()])
+                        .collect(),
+                ));
             }
-            items.push((Some(place), self.row(lesson, place == self.cursor, services, list.width.into())));
+            items.push((
+                Some(place),
+                self.row(lesson, place == self.cursor, services, list.width.into()),
+            ));
         }
         items.extend(shown.is_empty().then(|| (None, vec![muted("No lesson matches.").into()])));
         canvas.menu(list, items, self.cursor);
         if let Some(lesson) = shown.get(self.cursor).filter(|_| preview.width >= 40) {
-            let inside = canvas.frame(preview, vec![span(&lesson.symptom, theme::HEADING)], theme::MUTED);
-            canvas.lines(take_top(inside, 1)[1], prose::markdown(&lesson.story, theme::PLAIN, inside.width.into()));
+            let inside =
+                canvas.frame(preview, vec![span(&lesson.symptom, theme::HEADING)], theme::MUTED);
+            canvas.lines(
+                take_top(inside, 1)[1],
+                prose::markdown(&lesson.story, theme::PLAIN, inside.width.into()),
+            );
         }
     }
 }

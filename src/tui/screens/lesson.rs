@@ -17,8 +17,14 @@ use crate::tui::paint::text::{Lines, blank, gap, indent, muted, span, stack, tit
 use crate::tui::paint::{Canvas, columns, prose, reading_column, tab, take_top, theme};
 use crate::tui::panes::{self, code};
 
-const STEPS: [(Step, &str); 6] =
-    [(Step::Story, "Story"), (Step::Code, "Code"), (Step::Predict, "Predict"), (Step::Run, "Run"), (Step::Why, "Why"), (Step::YourTurn, "Your turn")];
+const STEPS: [(Step, &str); 6] = [
+    (Step::Story, "Story"),
+    (Step::Code, "Code"),
+    (Step::Predict, "Predict"),
+    (Step::Run, "Run"),
+    (Step::Why, "Why"),
+    (Step::YourTurn, "Your turn"),
+];
 /// From this width on, two things stand side by side.
 const WIDE: u16 = 160;
 
@@ -59,21 +65,31 @@ impl Walk {
     fn go(&mut self, step: Step, services: &mut Services) {
         let is_early = step > Step::Predict && self.prediction(services).is_none();
         if is_early {
-            services.notice = Some("Make your prediction first: choose an answer and press enter.".to_owned());
+            services.notice =
+                Some("Make your prediction first: choose an answer and press enter.".to_owned());
         }
         (self.step, services.scroll) = (if is_early { Step::Predict } else { step }, 0);
         services.journal.record(&self.lesson, Change::Visited(self.step));
         match self.step {
-            Step::Run | Step::Why if self.bench.runs.is_untried() => self.bench.run_lesson(services),
-            Step::YourTurn if self.attempt.is_none() => self.attempt = Some(Attempt::new(&self.lesson, &self.programs, services)),
+            Step::Run | Step::Why if self.bench.runs.is_untried() => {
+                self.bench.run_lesson(services)
+            }
+            Step::YourTurn if self.attempt.is_none() => {
+                self.attempt = Some(Attempt::new(&self.lesson, &self.programs, services))
+            }
             _ => {}
         }
     }
 
     /// A program and a file in it: the broken one, its headers, and after the prediction the fixed one.
     fn files(&self, services: &Services) -> Vec<(usize, usize)> {
-        let headers = (1..self.programs[0].files.len()).filter(|&file| self.programs[0].files[file].name != "workbench.h");
-        [(0, 0)].into_iter().chain(headers.map(|file| (0, file))).chain(self.prediction(services).map(|_| (1, 0))).collect()
+        let headers = (1..self.programs[0].files.len())
+            .filter(|&file| self.programs[0].files[file].name != "workbench.h");
+        [(0, 0)]
+            .into_iter()
+            .chain(headers.map(|file| (0, file)))
+            .chain(self.prediction(services).map(|_| (1, 0)))
+            .collect()
     }
 
     fn diff(&self, room: usize) -> Lines {
@@ -81,26 +97,51 @@ impl Walk {
     }
 
     fn draw_header(&self, canvas: &mut Canvas, row: Rect, services: &Services) {
-        let tabs: Vec<_> = STEPS.iter().map(|&(step, name)| (tab(name, step == self.step), Action::GoTo(step))).collect();
-        let room = usize::from(row.width).saturating_sub(tabs.iter().map(|tab| width(&tab.0)).sum::<usize>() + 1);
-        let name = if self.prediction(services).is_some() { format!("{} {}", self.lesson.number, self.lesson.title) } else { format!("Lesson {}", self.lesson.number) };
-        let name = crate::tui::paint::text::pad(vec![gap(1), span(name, theme::STRONG)], room.min(40));
+        let tabs: Vec<_> = STEPS
+            .iter()
+            .map(|&(step, name)| (tab(name, step == self.step), Action::GoTo(step)))
+            .collect();
+        let room = usize::from(row.width)
+            .saturating_sub(tabs.iter().map(|tab| width(&tab.0)).sum::<usize>() + 1);
+        let name = if self.prediction(services).is_some() {
+            format!("{} {}", self.lesson.number, self.lesson.title)
+        } else {
+            format!("Lesson {}", self.lesson.number)
+        };
+        let name =
+            crate::tui::paint::text::pad(vec![gap(1), span(name, theme::STRONG)], room.min(40));
         canvas.buttons(row, [(name, Action::Back)].into_iter().chain(tabs).collect());
     }
 
     fn draw_code(&self, canvas: &mut Canvas, area: Rect, services: &Services) {
         let files = self.files(services);
-        let shown = if area.width >= WIDE && files.len() > 1 { vec![files[0], files[1 + self.file % (files.len() - 1)]] } else { vec![files[self.file % files.len()]] };
+        let shown = if area.width >= WIDE && files.len() > 1 {
+            vec![files[0], files[1 + self.file % (files.len() - 1)]]
+        } else {
+            vec![files[self.file % files.len()]]
+        };
         let [origin, area] = take_top(area, usize::from(self.bench.runs.value().is_some()));
         if origin.height > 0 {
             self.bench.draw_origin(canvas, origin, Pane::Code);
         }
         for (&(variant, index), column) in shown.iter().zip(columns(area, shown.len())) {
-            let (file, ran) = (&self.programs[variant].files[index], self.bench.runs.value().map(|runs| &runs.outcomes[variant]));
+            let (file, ran) = (
+                &self.programs[variant].files[index],
+                self.bench.runs.value().map(|runs| &runs.outcomes[variant]),
+            );
             // The folder's name would give the cause away.
-            let [name, text] = take_top(Rect { width: column.width - 1, ..column }, 1);
-            canvas.line(name, vec![gap(1), span(file.name.rsplit('/').next().unwrap_or_default(), theme::HEADING)]);
-            canvas.scrolled(text, code::listing(file, (index > 0).then_some(&*file.name), ran, text.width.into()));
+            let [name, text] = take_top(Rect { width: column.width - 2 * (shown.len() as u16 - 1), ..column }, 1);
+            canvas.line(
+                name,
+                vec![
+                    gap(1),
+                    span(file.name.rsplit('/').next().unwrap_or_default(), theme::HEADING),
+                ],
+            );
+            canvas.scrolled(
+                text,
+                code::listing(file, (index > 0).then_some(&*file.name), ran, text.width.into()),
+            );
         }
     }
 
@@ -108,34 +149,78 @@ impl Walk {
         if area.width >= WIDE {
             let halves = columns(area, 2);
             let listing = Rect { width: halves[0].width - 1, ..halves[0] };
-            canvas.lines(take_top(listing, 1)[1], code::listing(self.programs[0].main(), None, None, listing.width.into()));
+            canvas.lines(
+                take_top(listing, 1)[1],
+                code::listing(self.programs[0].main(), None, None, listing.width.into()),
+            );
             area = halves[1];
         }
         let column = reading_column(take_top(area, 1)[1]);
         let room = usize::from(column.width);
         let choices = (0..self.lesson.predict.choices.len()).flat_map(|index| {
-            [(None, vec![blank()]), (Some(index), texts::choice(&self.lesson, index, index == self.choice, self.is_revealed(services), room))]
+            [
+                (None, vec![blank()]),
+                (
+                    Some(index),
+                    texts::choice(
+                        &self.lesson,
+                        index,
+                        index == self.choice,
+                        self.is_revealed(services),
+                        room,
+                    ),
+                ),
+            ]
         });
-        canvas.menu(column, [(None, texts::question(&self.lesson, room))].into_iter().chain(choices).collect(), self.choice);
+        canvas.menu(
+            column,
+            [(None, texts::question(&self.lesson, room))].into_iter().chain(choices).collect(),
+            self.choice,
+        );
     }
 
     fn verdict(&self, services: &Services, room: usize) -> Lines {
-        let Some(choice) = self.prediction(services).map(|index| &self.lesson.predict.choices[index]) else { return Lines::new() };
+        let Some(choice) =
+            self.prediction(services).map(|index| &self.lesson.predict.choices[index])
+        else {
+            return Lines::new();
+        };
         let right = self.lesson.predict.choices.iter().find(|other| other.right && !choice.right);
-        let better = right.map_or(String::new(), |right| format!(" The answer: **{}**. {}", right.text, right.reason));
-        indent(vec![theme::mark(choice.right)], prose::markdown(&format!("You said: **{}**. {}{better}", choice.text, choice.reason), theme::PLAIN, room - 2))
+        let better = right.map_or(String::new(), |right| {
+            format!(" The answer: **{}**. {}", right.text, right.reason)
+        });
+        indent(
+            vec![theme::mark(choice.right)],
+            prose::markdown(
+                &format!("You said: **{}**. {}{better}", choice.text, choice.reason),
+                theme::PLAIN,
+                room - 2,
+            ),
+        )
     }
 
     fn draw_why(&self, canvas: &mut Canvas, area: Rect, services: &Services) {
         let fix = |room| titled("The fix", self.diff(room));
-        let cause = |room| titled("What happened", texts::explanation(&self.lesson, self.bench.runs.value(), room));
+        let cause = |room| {
+            titled("What happened", texts::explanation(&self.lesson, self.bench.runs.value(), room))
+        };
         if area.width >= WIDE {
             let halves = columns(area, 2);
-            panes::page(canvas, halves[0], |room| stack([self.verdict(services, room), cause(room), texts::rule(&self.lesson, room)]));
+            panes::page(canvas, halves[0], |room| {
+                stack([self.verdict(services, room), cause(room), texts::rule(&self.lesson, room)])
+            });
             return panes::page(canvas, halves[1], fix);
         }
         let area = take_top(area, 1)[1];
-        panes::page(canvas, area, |room| stack([self.verdict(services, room), fix(room), cause(room), texts::rule(&self.lesson, room), vec![muted("→ Now fix it yourself.").into()]]));
+        panes::page(canvas, area, |room| {
+            stack([
+                self.verdict(services, room),
+                fix(room),
+                cause(room),
+                texts::rule(&self.lesson, room),
+                vec![muted("→ Now fix it yourself.").into()],
+            ])
+        });
     }
 }
 
@@ -143,12 +228,31 @@ impl Screen for Walk {
     fn bindings(&self, _: &Services) -> Vec<Binding> {
         let next = keys::enter("the next step", Action::Next).quiet();
         let own = match (self.step, &self.attempt) {
-            (Step::Code, _) => vec![keys::vertical("scroll"), Binding::new("tab", "other files", &[(KeyCode::Tab, Action::NextFile)]), next],
+            (Step::Code, _) => vec![
+                keys::vertical("scroll"),
+                Binding::new("tab", "other files", &[(KeyCode::Tab, Action::NextFile)]),
+                next,
+            ],
             (Step::Predict, _) => {
-                let digits: Vec<_> = ('1'..='9').zip(0..self.lesson.predict.choices.len()).map(|(digit, index)| (KeyCode::Char(digit), Action::Pick(index))).collect();
-                vec![keys::vertical("choose"), keys::enter("answer, and run", Action::Choose), Binding::new("1-9", "answer at once", &digits).quiet()]
+                let digits: Vec<_> = ('1'..='9')
+                    .zip(0..self.lesson.predict.choices.len())
+                    .map(|(digit, index)| (KeyCode::Char(digit), Action::Pick(index)))
+                    .collect();
+                vec![
+                    keys::vertical("choose"),
+                    keys::enter("answer, and run", Action::Choose),
+                    Binding::new("1-9", "answer at once", &digits).quiet(),
+                ]
             }
-            (Step::Run, _) => [self.bench.bindings(), vec![keys::letter('s', "experiments", Action::Settings), keys::letter('d', "diff", Action::Diff), next]].concat(),
+            (Step::Run, _) => [
+                self.bench.bindings(),
+                vec![
+                    keys::letter('s', "experiments", Action::Settings),
+                    keys::letter('d', "diff", Action::Diff),
+                    next,
+                ],
+            ]
+            .concat(),
             (Step::YourTurn, Some(attempt)) => attempt.bindings(),
             _ => vec![keys::vertical("scroll"), next],
         };
@@ -158,7 +262,11 @@ impl Screen for Walk {
     fn act(&mut self, action: Action, services: &mut Services) -> bool {
         let place = self.step as usize;
         match (action, self.step) {
-            (Action::Back, _) | (Action::Previous, Step::Story) | (Action::Next, Step::YourTurn) => services.next_screen = Some(Box::new(Home::new(services))),
+            (Action::Back, _)
+            | (Action::Previous, Step::Story)
+            | (Action::Next, Step::YourTurn) => {
+                services.next_screen = Some(Box::new(Home::new(services)))
+            }
             (Action::Previous, _) => self.go(STEPS[place - 1].0, services),
             (Action::Next, _) => self.go(STEPS[place + 1].0, services),
             (Action::GoTo(step), _) => self.go(step, services),
@@ -168,15 +276,32 @@ impl Screen for Walk {
                 services.journal.record(&self.lesson, Change::Predicted(self.choice));
                 self.go(Step::Run, services);
             }
-            (_, Step::Predict) => self.choice = keys::moved(action, self.choice, self.lesson.predict.choices.len(), 1).unwrap_or(self.choice),
+            (_, Step::Predict) => {
+                self.choice = keys::moved(action, self.choice, self.lesson.predict.choices.len(), 1)
+                    .unwrap_or(self.choice)
+            }
             (Action::Rerun, Step::Run) => self.bench.run_lesson(services),
             (Action::Settings, _) => {
-                let in_use = self.bench.runs.value().map(|runs| runs.outcomes[0].run.settings.clone()).unwrap_or_default();
-                services.open(Dialog::Settings(Box::new(SettingsForm::new(&self.lesson, &self.bench.options, in_use))));
+                let in_use = self
+                    .bench
+                    .runs
+                    .value()
+                    .map(|runs| runs.outcomes[0].run.settings.clone())
+                    .unwrap_or_default();
+                services.open(Dialog::Settings(Box::new(SettingsForm::new(
+                    &self.lesson,
+                    &self.bench.options,
+                    in_use,
+                ))));
             }
-            (Action::Diff, _) => services.open(Dialog::Diff("Broken to fixed", self.programs.each_ref().map(|program| program.main().text.clone()))),
+            (Action::Diff, _) => services.open(Dialog::Diff(
+                "Broken to fixed",
+                self.programs.each_ref().map(|program| program.main().text.clone()),
+            )),
             (_, Step::Run) => return self.bench.act(action, services),
-            (_, Step::YourTurn) => return self.attempt.as_mut().is_some_and(|attempt| attempt.act(action, services)),
+            (_, Step::YourTurn) => {
+                return self.attempt.as_mut().is_some_and(|attempt| attempt.act(action, services));
+            }
             _ => return false,
         }
         true
@@ -187,8 +312,10 @@ impl Screen for Walk {
             Request::Sweep(sweep) => self.bench.run_sweep(sweep, services),
             Request::Run(options) => {
                 // The old runs must not stand under the new settings' name.
-                (self.bench.options, self.bench.runs, self.bench.maps) = (options, Default::default(), Default::default());
-                self.bench.pane = if self.bench.pane == Pane::Sweep { Pane::Summary } else { self.bench.pane };
+                (self.bench.options, self.bench.runs, self.bench.maps) =
+                    (options, Default::default(), Default::default());
+                self.bench.pane =
+                    if self.bench.pane == Pane::Sweep { Pane::Summary } else { self.bench.pane };
                 self.bench.run_lesson(services);
             }
         }
@@ -203,7 +330,12 @@ impl Screen for Walk {
         let [header, area] = take_top(area, 1);
         self.draw_header(canvas, header, services);
         match self.step {
-            Step::Story => panes::page(canvas, take_top(area, 1)[1], |room| stack([texts::story(&self.lesson, room), vec![muted("→ Read the code, and predict what it does.").into()]])),
+            Step::Story => panes::page(canvas, take_top(area, 1)[1], |room| {
+                stack([
+                    texts::story(&self.lesson, room),
+                    vec![muted("→ Read the code, and predict what it does.").into()],
+                ])
+            }),
             Step::Code => self.draw_code(canvas, area, services),
             Step::Predict => self.draw_prediction(canvas, area, services),
             Step::Run => self.bench.draw(canvas, area, None),

@@ -50,9 +50,17 @@ fn steps(side: &Outcome) -> Vec<CallRow> {
 
 impl Presentation {
     pub fn new(numbers: &[u32], services: &mut Services) -> Self {
-        let numbered = |number: &u32| services.course.lessons().iter().find(|lesson| lesson.number == *number).cloned();
+        let numbered = |number: &u32| {
+            services.course.lessons().iter().find(|lesson| lesson.number == *number).cloned()
+        };
         let lessons: Vec<_> = numbers.iter().filter_map(numbered).collect();
-        let mut show = Self { programs: texts::programs(&services.course, &lessons[0]), lessons, current: 0, slide: Slide::Story, bench: Bench::default() };
+        let mut show = Self {
+            programs: texts::programs(&services.course, &lessons[0]),
+            lessons,
+            current: 0,
+            slide: Slide::Story,
+            bench: Bench::default(),
+        };
         show.open(0, services);
         show
     }
@@ -60,7 +68,8 @@ impl Presentation {
     /// The runs start at once, so that they are there when the class is.
     fn open(&mut self, index: usize, services: &mut Services) {
         let lesson = &self.lessons[index];
-        (self.current, self.slide, self.programs) = (index, Slide::Story, texts::programs(&services.course, lesson));
+        (self.current, self.slide, self.programs) =
+            (index, Slide::Story, texts::programs(&services.course, lesson));
         self.bench = Bench::new(Some(lesson), &services.options);
         self.bench.run_lesson(services);
     }
@@ -69,11 +78,25 @@ impl Presentation {
         let sides = self.bench.runs.value().map_or(&[][..], |runs| &runs.outcomes);
         let calls = sides.iter().map(|side| steps(side).len()).max().unwrap_or(1).max(1);
         let counts = (1..calls).step_by(calls.div_ceil(MAX_CALL_STEPS)).chain([calls]);
-        let is_about_time = sides.first().is_some_and(|broken| broken.run.is_clean() && broken.run.total_ns.is_some());
-        let pictures = [(true, Pane::Summary), (is_about_time, Pane::Timeline), (!self.lessons[self.current].plots.is_empty(), Pane::Curves), (!is_about_time, Pane::Threads)];
-        let pictures = pictures.into_iter().filter(|picture| picture.0).map(|picture| Slide::Pane(picture.1));
-        let opening = [Slide::Story, Slide::Code, Slide::Question].into_iter().chain(counts.map(Slide::Calls));
-        opening.chain([Slide::Verdict, Slide::Answer]).chain(pictures).chain([Slide::Fix, Slide::Explanation, Slide::Rule]).collect()
+        let is_about_time = sides
+            .first()
+            .is_some_and(|broken| broken.run.is_clean() && broken.run.total_ns.is_some());
+        let pictures = [
+            (true, Pane::Summary),
+            (is_about_time, Pane::Timeline),
+            (!self.lessons[self.current].plots.is_empty(), Pane::Curves),
+            (!is_about_time, Pane::Threads),
+        ];
+        let pictures =
+            pictures.into_iter().filter(|picture| picture.0).map(|picture| Slide::Pane(picture.1));
+        let opening = [Slide::Story, Slide::Code, Slide::Question]
+            .into_iter()
+            .chain(counts.map(Slide::Calls));
+        opening
+            .chain([Slide::Verdict, Slide::Answer])
+            .chain(pictures)
+            .chain([Slide::Fix, Slide::Explanation, Slide::Rule])
+            .collect()
     }
 
     /// The slides change when runs come or go, so a slide that has gone counts as the first of the calls.
@@ -83,10 +106,16 @@ impl Presentation {
 
     fn turn(&mut self, forward: bool, services: &mut Services) {
         let slides = self.slides();
-        let wanted = if forward { Some(self.place(&slides) + 1) } else { self.place(&slides).checked_sub(1) };
+        let wanted = if forward {
+            Some(self.place(&slides) + 1)
+        } else {
+            self.place(&slides).checked_sub(1)
+        };
         match wanted.and_then(|place| slides.get(place)) {
             Some(&slide) => self.slide = slide,
-            None if forward && self.current + 1 == self.lessons.len() => return services.notice = Some("That is the end. q quits.".to_owned()),
+            None if forward && self.current + 1 == self.lessons.len() => {
+                return services.notice = Some("That is the end. q quits.".to_owned());
+            }
             None if forward => self.open(self.current + 1, services),
             None if self.current > 0 => {
                 self.open(self.current - 1, services);
@@ -99,40 +128,70 @@ impl Presentation {
 
     fn draw_verdicts(canvas: &mut Canvas, area: Rect, sides: &[Outcome]) {
         for (side, column) in sides.iter().zip(columns(area, sides.len())) {
-            let (style, inside) = (theme::verdict(side.ok), canvas.frame(column, panes::title(side), theme::verdict(side.ok)));
+            let (style, inside) = (
+                theme::verdict(side.ok),
+                canvas.frame(column, panes::title(side), theme::verdict(side.ok)),
+            );
             let word = match side.findings.first() {
                 _ if side.ok => "RIGHT",
                 Some(finding) if !finding.is_error() && side.run.is_clean() => "SLOW",
                 _ => "WRONG",
             };
             let room = usize::from(inside.width);
-            let (size, rows) = if room >= 80 { (PixelSize::Full, 8) } else if room >= 40 { (PixelSize::HalfHeight, 4) } else { (PixelSize::Quadrant, 4) };
-            let big = BigText::builder().pixel_size(size).style(style).alignment(Alignment::Center).lines(vec![word.into()]).build();
+            let (size, rows) = if room >= 80 {
+                (PixelSize::Full, 8)
+            } else if room >= 40 {
+                (PixelSize::HalfHeight, 4)
+            } else {
+                (PixelSize::Quadrant, 4)
+            };
+            let big = BigText::builder()
+                .pixel_size(size)
+                .style(style)
+                .alignment(Alignment::Center)
+                .lines(vec![word.into()])
+                .build();
             let centred = |mut line: ratatui::text::Line<'static>| {
                 line.spans.insert(0, gap(room.saturating_sub(line.width()) / 2));
                 line
             };
-            let gist: Lines = paragraph(&rows::gist(side), theme::bold(style), room).into_iter().map(centred).collect();
+            let gist: Lines = paragraph(&rows::gist(side), theme::bold(style), room)
+                .into_iter()
+                .map(centred)
+                .collect();
             let lines = stack([chart::render(big, room, rows), gist]);
-            canvas.lines(take_top(inside, usize::from(inside.height).saturating_sub(lines.len()) / 2)[1], lines);
+            canvas.lines(
+                take_top(inside, usize::from(inside.height).saturating_sub(lines.len()) / 2)[1],
+                lines,
+            );
         }
     }
 }
 
 impl Screen for Presentation {
     fn bindings(&self, services: &Services) -> Vec<Binding> {
-        let forward = [KeyCode::Char(' '), KeyCode::PageDown, KeyCode::Enter].map(|key| (key, Action::Next));
+        let forward =
+            [KeyCode::Char(' '), KeyCode::PageDown, KeyCode::Enter].map(|key| (key, Action::Next));
         let is_recorded = services.options.on == Some(Source::Recording);
         let mut bindings = vec![
             Binding::new("space", "next", &forward),
-            Binding::new("PgUp", "back", &[(KeyCode::PageUp, Action::Previous), (KeyCode::Backspace, Action::Previous)]),
+            Binding::new(
+                "PgUp",
+                "back",
+                &[(KeyCode::PageUp, Action::Previous), (KeyCode::Backspace, Action::Previous)],
+            ),
             keys::letter('n', "notes", Action::Notes),
             keys::letter('R', if is_recorded { "live" } else { "recording" }, Action::SwitchSource),
             keys::horizontal("back, next").quiet(),
             keys::vertical("scroll, or choose threads").quiet(),
             keys::pair(['[', ']'], "choose elements", [Action::Earlier, Action::Later]).quiet(),
             keys::letter('a', "the thread map's next array", Action::NextArray).quiet(),
-            keys::pair(['<', '>'], "previous, next lesson", [Action::PreviousLesson, Action::NextLesson]).quiet(),
+            keys::pair(
+                ['<', '>'],
+                "previous, next lesson",
+                [Action::PreviousLesson, Action::NextLesson],
+            )
+            .quiet(),
             keys::letter('r', "rerun", Action::Rerun).quiet(),
         ];
         // A clicker's "stop" button sends Escape, which must not end the class.
@@ -145,19 +204,30 @@ impl Screen for Presentation {
             Action::Back => services.is_done = true,
             // A clicker has no other way to reach the rest of a long slide.
             Action::Next if services.scroll < services.drawn.last_scroll => {
-                services.scroll = (services.scroll + services.drawn.page_rows.saturating_sub(2).max(1)).min(services.drawn.last_scroll);
+                services.scroll = (services.scroll
+                    + services.drawn.page_rows.saturating_sub(2).max(1))
+                .min(services.drawn.last_scroll);
             }
             Action::Next | Action::Previous => self.turn(action == Action::Next, services),
-            Action::NextLesson => self.open((self.current + 1).min(self.lessons.len() - 1), services),
+            Action::NextLesson => {
+                self.open((self.current + 1).min(self.lessons.len() - 1), services)
+            }
             Action::PreviousLesson => self.open(self.current.saturating_sub(1), services),
-            Action::Notes => services.open(Dialog::Text("For the teacher", self.lessons[self.current].teacher_notes.clone())),
+            Action::Notes => services.open(Dialog::Text(
+                "For the teacher",
+                self.lessons[self.current].teacher_notes.clone(),
+            )),
             Action::Rerun => self.bench.run_lesson(services),
             Action::SwitchSource => {
-                services.options.on = (services.options.on != Some(Source::Recording)).then_some(Source::Recording);
+                services.options.on =
+                    (services.options.on != Some(Source::Recording)).then_some(Source::Recording);
                 self.bench.options = services.options.clone();
                 self.bench.run_lesson(services);
             }
-            _ => return self.slide == Slide::Pane(Pane::Threads) && self.bench.cursor.act(action, services.drawn.grid),
+            _ => {
+                return self.slide == Slide::Pane(Pane::Threads)
+                    && self.bench.cursor.act(action, services.drawn.grid);
+            }
         }
         self.poll(services);
         true
@@ -176,42 +246,93 @@ impl Screen for Presentation {
         let (lesson, slides) = (&self.lessons[self.current], self.slides());
         let [header, area] = take_top(area, 1);
         let [origin, area] = take_top(area, 1);
-        let is_answered = !matches!(self.slide, Slide::Story | Slide::Code | Slide::Question | Slide::Calls(_) | Slide::Verdict);
-        let name = format!(" Lesson {}: {}", lesson.number, if is_answered { &lesson.title } else { &lesson.symptom });
+        let is_answered = !matches!(
+            self.slide,
+            Slide::Story | Slide::Code | Slide::Question | Slide::Calls(_) | Slide::Verdict
+        );
+        let name = format!(
+            " Lesson {}: {}",
+            lesson.number,
+            if is_answered { &lesson.title } else { &lesson.symptom }
+        );
         let count = muted(format!("{}/{} ", self.place(&slides) + 1, slides.len()));
-        canvas.lines(header, [spread(vec![span(name, theme::STRONG)], vec![count], header.width.into())]);
-        self.bench.draw_origin(canvas, origin, if let Slide::Pane(pane) = self.slide { pane } else { Pane::Summary });
+        canvas.lines(
+            header,
+            [spread(vec![span(name, theme::STRONG)], vec![count], header.width.into())],
+        );
+        self.bench.draw_origin(
+            canvas,
+            origin,
+            if let Slide::Pane(pane) = self.slide { pane } else { Pane::Summary },
+        );
 
         let mut middle = |lines: &dyn Fn(usize) -> Lines| {
             panes::page(canvas, area, |room| {
                 let lines = lines(room);
-                [vec![blank(); usize::from(area.height).saturating_sub(lines.len() + 2) / 3], lines].concat()
+                [vec![blank(); usize::from(area.height).saturating_sub(lines.len() + 2) / 3], lines]
+                    .concat()
             });
         };
-        let choices = |is_revealed, room| stack([texts::question(lesson, room)].into_iter().chain((0..lesson.predict.choices.len()).map(|index| texts::choice(lesson, index, false, is_revealed, room))));
+        let choices = |is_revealed, room| {
+            stack(
+                [texts::question(lesson, room)].into_iter().chain(
+                    (0..lesson.predict.choices.len())
+                        .map(|index| texts::choice(lesson, index, false, is_revealed, room)),
+                ),
+            )
+        };
         match self.slide {
             Slide::Story => middle(&|room| texts::story(lesson, room)),
-            Slide::Question | Slide::Answer => middle(&|room| choices(self.slide == Slide::Answer, room)),
-            Slide::Fix => middle(&|room| titled("The fix", code::diff(&self.programs[0].main().text, &self.programs[1].main().text, room))),
-            Slide::Explanation => middle(&|room| titled("What happened", texts::explanation(lesson, self.bench.runs.value(), room))),
+            Slide::Question | Slide::Answer => {
+                middle(&|room| choices(self.slide == Slide::Answer, room))
+            }
+            Slide::Fix => middle(&|room| {
+                titled(
+                    "The fix",
+                    code::diff(&self.programs[0].main().text, &self.programs[1].main().text, room),
+                )
+            }),
+            Slide::Explanation => middle(&|room| {
+                titled("What happened", texts::explanation(lesson, self.bench.runs.value(), room))
+            }),
             Slide::Rule => middle(&|room| texts::rule(lesson, room)),
             Slide::Code => {
-                let column = Rect { width: area.width - 1, ..area }.centered_horizontally(ratatui::layout::Constraint::Max(90));
-                canvas.scrolled(column, code::listing(self.programs[0].main(), None, None, column.width.into()));
+                let column = area.centered_horizontally(ratatui::layout::Constraint::Max(90));
+                canvas.scrolled(
+                    column,
+                    code::listing(self.programs[0].main(), None, None, column.width.into()),
+                );
             }
             Slide::Pane(pane) => self.bench.draw_pane(canvas, area, pane),
-            Slide::Verdict => panes::when_ready(canvas, area, &self.bench.runs, |canvas, runs| Self::draw_verdicts(canvas, area, &runs.outcomes)),
-            Slide::Calls(shown) => panes::when_ready(canvas, area, &self.bench.runs, |canvas, runs| {
-                for (side, column) in runs.outcomes.iter().zip(columns(area, runs.outcomes.len())) {
-                    // No verdict yet.
-                    let inside = canvas.frame(column, vec![span(panes::title(side).remove(1).content, theme::STRONG)], theme::MUTED);
-                    let (all, room) = (steps(side), usize::from(inside.width));
-                    let source = all.get(shown - 1).and_then(|row| side.program.line(&row.site)).map(|line| paragraph(line.trim(), theme::TEAL, room));
-                    let calls = if shown >= all.len() { details::calls(&side.run, all, room) } else { details::call_lines(all[..shown].to_vec(), room) };
-                    let lines = stack([calls, source.unwrap_or_default()]);
-                    canvas.following(inside, lines.clone(), lines.len()..lines.len());
-                }
+            Slide::Verdict => panes::when_ready(canvas, area, &self.bench.runs, |canvas, runs| {
+                Self::draw_verdicts(canvas, area, &runs.outcomes)
             }),
+            Slide::Calls(shown) => {
+                panes::when_ready(canvas, area, &self.bench.runs, |canvas, runs| {
+                    for (side, column) in
+                        runs.outcomes.iter().zip(columns(area, runs.outcomes.len()))
+                    {
+                        // No verdict yet.
+                        let inside = canvas.frame(
+                            column,
+                            vec![span(panes::title(side).remove(1).content, theme::STRONG)],
+                            theme::MUTED,
+                        );
+                        let (all, room) = (steps(side), usize::from(inside.width));
+                        let source = all
+                            .get(shown - 1)
+                            .and_then(|row| side.program.line(&row.site))
+                            .map(|line| paragraph(line.trim(), theme::TEAL, room));
+                        let calls = if shown >= all.len() {
+                            details::calls(&side.run, all, room)
+                        } else {
+                            details::call_lines(all[..shown].to_vec(), room)
+                        };
+                        let lines = stack([calls, source.unwrap_or_default()]);
+                        canvas.following(inside, lines.clone(), lines.len()..lines.len());
+                    }
+                })
+            }
         }
     }
 }

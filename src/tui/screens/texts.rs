@@ -10,30 +10,53 @@ use crate::tui::paint::theme;
 
 /// The broken program and the fixed one. One that cannot be read shows why in its place.
 pub fn programs(course: &Course, lesson: &Lesson) -> [Program; 2] {
-    Variant::BOTH.map(|variant| course.program(lesson, variant).unwrap_or_else(|error| Program::from_text("", &format!("// {error:#}"))))
+    Variant::BOTH.map(|variant| {
+        course
+            .program(lesson, variant)
+            .unwrap_or_else(|error| Program::from_text("", &format!("// {error:#}")))
+    })
 }
 
 pub fn story(lesson: &Lesson, room: usize) -> Lines {
-    stack([paragraph(&lesson.symptom, theme::HEADING, room), markdown(&lesson.story, theme::PLAIN, room)])
+    stack([
+        paragraph(&lesson.symptom, theme::HEADING, room),
+        markdown(&lesson.story, theme::PLAIN, room),
+    ])
 }
 
 pub fn question(lesson: &Lesson, room: usize) -> Lines {
     markdown(&lesson.predict.question, theme::STRONG, room)
 }
 
-pub fn choice(lesson: &Lesson, index: usize, is_chosen: bool, is_revealed: bool, room: usize) -> Lines {
+pub fn choice(
+    lesson: &Lesson,
+    index: usize,
+    is_chosen: bool,
+    is_revealed: bool,
+    room: usize,
+) -> Lines {
     let (choice, inner) = (&lesson.predict.choices[index], room.saturating_sub(6));
     let mark = if is_revealed { theme::mark(choice.right) } else { gap(2) };
-    let number = span(format!("{}{}", if is_chosen { '▸' } else { ' ' }, index + 1), if is_chosen { theme::SELECTED } else { theme::HEADING });
-    let reason = if is_revealed { markdown(&choice.reason, theme::MUTED, inner) } else { Lines::new() };
+    let number = span(
+        format!("{}{}", if is_chosen { '▸' } else { ' ' }, index + 1),
+        if is_chosen { theme::SELECTED } else { theme::HEADING },
+    );
+    let reason =
+        if is_revealed { markdown(&choice.reason, theme::MUTED, inner) } else { Lines::new() };
     let style = if is_revealed && choice.right { theme::bold(theme::GOOD) } else { theme::PLAIN };
     indent(vec![mark, number, gap(2)], [markdown(&choice.text, style, inner), reason].concat())
 }
 
 pub fn explanation(lesson: &Lesson, runs: Option<&Comparison>, room: usize) -> Lines {
-    let origin = runs.map(|runs| vec![muted(format!("Figures: {}.", runs.outcomes[0].run.origin())).into()]);
-    let has_figures = figures::fill(&lesson.explanation, None) != figures::fill(&lesson.explanation, runs);
-    [markdown(&figures::fill(&lesson.explanation, runs), theme::PLAIN, room), origin.filter(|_| has_figures).unwrap_or_default()].concat()
+    let origin =
+        runs.map(|runs| vec![muted(format!("Figures: {}.", runs.outcomes[0].run.origin())).into()]);
+    let has_figures =
+        figures::fill(&lesson.explanation, None) != figures::fill(&lesson.explanation, runs);
+    [
+        markdown(&figures::fill(&lesson.explanation, runs), theme::PLAIN, room),
+        origin.filter(|_| has_figures).unwrap_or_default(),
+    ]
+    .concat()
 }
 
 pub fn rule(lesson: &Lesson, room: usize) -> Lines {

@@ -1,0 +1,171 @@
+//! The built-in course, through the command line.
+
+mod common;
+
+use common::{Sandbox, in_parallel, project};
+use cuda_workbench::compile::{Backend, Toolchain, toolkit};
+use cuda_workbench::course::{self, Course, Variant};
+use cuda_workbench::engine::nvcc::NvccBuild;
+use cuda_workbench::engine::{Control, Engine, RunOptions};
+use cuda_workbench::report::figures;
+use cuda_workbench::run::Source;
+use serde_json::json;
+
+const ALL_PASS: &str = "28 as stated, 0 missed, 0 skipped";
+
+#[test]
+fn every_lesson_does_on_the_simulator_what_it_states() {
+    let ran = Sandbox::new().run(&["verify", "--on", "sim"]);
+    assert!(ran.status == Some(0) && ran.stdout.contains(ALL_PASS), "{ran:#?}");
+}
+
+#[test]
+#[ignore = "needs clang++"]
+fn clang_builds_every_lesson_for_the_simulator() {
+    let ran = common::Ran::from(Sandbox::new().command(&["verify", "--on", "sim"]).env("CXX", "clang++").output().unwrap());
+    assert!(ran.stdout.contains(ALL_PASS), "{ran:#?}");
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn gpu_runs_every_lesson_as_its_nvcc_build_does() {
+    let output = Sandbox::new().command(&["verify", "--against-nvcc"]).env_remove("CUDA_VISIBLE_DEVICES").output().unwrap();
+    assert!(output.status.success(), "{output:#?}");
+}
+
+#[test]
+#[ignore = "needs nvcc and NVRTC"]
+fn toolkit_compiles_every_lesson_through_nvcc_and_nvrtc() {
+    let (course, toolchain) = (Course::open(None).unwrap(), Toolchain::find().unwrap());
+    in_parallel(course.lessons(), |lesson| {
+        for program in Variant::BOTH.map(|variant| course.program(lesson, variant).unwrap()) {
+            NvccBuild::of(&program, 90).unwrap();
+            let compiled = toolchain.compile(&program, &[], || Ok(Backend::Gpu { compute: 90, nvrtc: toolkit::find_nvrtc(None)? })).unwrap();
+            assert!(!compiled.kernels.is_empty());
+            assert!(compiled.kernels.iter().all(|kernel| compiled.device.notes.symbols.contains_key(&kernel.signature)), "{compiled:#?}");
+        }
+    });
+}
+
+#[test]
+fn no_recording_is_stale_and_each_shows_what_its_lesson_states() {
+    let engine = Engine::new(Course::open(None).unwrap().into(), 0);
+    for lesson in engine.course().lessons() {
+        for (index, case) in lesson.recorded_cases().into_iter().enumerate() {
+            let options = RunOptions { on: Some(Source::Recording), ..case };
+            let runs = engine.run_lesson(lesson, &Variant::BOTH, &options, &Control::default()).unwrap();
+            let paragraphs = |text: &str| text.trim().split("\n\n").count();
+            let filled = figures::fill(&lesson.explanation, Some(&runs));
+            assert!(index > 0 || paragraphs(&filled) == paragraphs(&lesson.explanation), "{} lacks a figure", lesson.id());
+        }
+    }
+    assert!(Sandbox::new().run(&["verify", "--on", "recording", "--experiments"]).stdout.contains(ALL_PASS));
+}
+
+#[test]
+fn the_shipped_schema_is_current() {
+    let shipped = std::fs::read_to_string(project("lessons/lesson.schema.json")).unwrap();
+    assert!(shipped == course::schema(), "run `workbench schema > lessons/lesson.schema.json`");
+}
+
+#[test]
+fn the_json_has_the_names_that_scripts_rely_on() {
+    let sandbox = Sandbox::new();
+    let list = sandbox.run(&["list", "--json"]).json();
+    assert_eq!([&list[2]["id"], &list[2]["name"]], ["lesson-3", "shadowed-index"]);
+    let json = sandbox.run(&["run", "oversized-block", "--json"]).json();
+    let (broken, fixed) = (&json["runs"][0], &json["runs"][1]);
+    assert_eq!(json!([json["format"], json["lesson"], broken["variant"], broken["source"], broken["ok"], fixed["ok"]]), json!([1, "lesson-1", "broken", "recording", false, true]));
+    let (error, check, finding) = (&broken["errors"][0], &broken["checks"][0], &broken["findings"][0]);
+    assert_eq!(json!([error["code"], error["name"], error["line"]]), json!([1, "cudaErrorInvalidValue", 24]));
+    assert_eq!(json!([check["name"], check["total"], check["wrong"]]), json!(["pos", 90000, 90000]));
+    assert_eq!(json!([finding["severity"], finding["line"], finding["lesson"], broken["times"]["kernel_ns"]]), json!(["error", 24, "lesson-1", null]));
+}
+
+#[test]
+fn a_run_says_where_it_came_from_and_a_named_source_never_falls_back() {
+    let sandbox = Sandbox::new();
+    let recorded = sandbox.run(&["run", "3", "--fixed"]).stdout;
+    assert!(recorded.contains("recorded on NVIDIA") && recorded.contains("The GPU was not used") && !recorded.contains(['\x1b', '✗']), "{recorded}");
+    let source = |set| sandbox.run(&["run", "1", "--set", set, "--json"]).json()["runs"][0]["source"].clone();
+    assert_eq!([source("n=30000"), source("block=1025"), source("block=77")], ["recording", "recording", "sim"]);
+    for on in ["gpu", "recording"] {
+        assert_eq!(sandbox.run(&["run", "1", "--set", "block=77", "--on", on]).status, Some(2));
+    }
+}
+
+#[test]
+fn a_simulated_run_is_the_same_every_time_and_has_no_times() {
+    let run = || Sandbox::new().run(&["run", "4", "--on", "sim", "--json"]).json();
+    let first = run();
+    assert_eq!(first, run());
+    assert_eq!(json!([first["runs"][0]["times"], first["runs"][0]["reports"], first["runs"][0]["queue"]["stall"]["after_launches"]]), json!([null, [], 1022]));
+}
+
+#[test]
+fn a_sweep_shows_where_a_setting_breaks_on_an_older_card() {
+    let json = Sandbox::new().run(&["run", "1", "--broken", "--card", "gtx-280", "--sweep", "block=512,513", "--json"]).json();
+    let seen: Vec<_> = json["runs"].as_array().unwrap().iter().map(|run| json!([run["value"], run["ok"], run["errors"][0]["from_card"]])).collect();
+    assert_eq!(seen, [json!([512, true, null]), json!([513, false, true])]);
+}
+
+#[test]
+fn thread_maps_show_each_lessons_fault() {
+    for lesson in ["3", "11", "12", "17"] {
+        let text = Sandbox::new().run(&["run", lesson, "--threads"]).stdout;
+        insta::assert_snapshot!(format!("threads-{lesson}"), text.split_once("Threads (down)").unwrap().1);
+    }
+}
+
+#[test]
+fn a_usage_error_names_the_next_step() {
+    let cases: [(&[&str], &str); 6] = [
+        (&["run", "shadowed-indx"], "Did you mean shadowed-index"),
+        (&["run", "99"], "workbench list"),
+        (&["run", "1", "--set", "blok=1"], "It has: n, block, seed"),
+        (&["run", "1", "--set", "block=0"], "from 1 to"),
+        (&["check", "lesson-3"], "workbench start lesson-3"),
+        (&[], "needs a terminal"),
+    ];
+    for (arguments, advice) in cases {
+        let ran = Sandbox::new().run(arguments);
+        assert!(ran.status == Some(2) && ran.stderr.contains(advice), "{ran:#?}");
+    }
+}
+
+#[test]
+fn a_handout_keeps_its_answers_back_unless_asked() {
+    let (sandbox, answer) = (Sandbox::new(), "hides the thread's own");
+    assert!(!sandbox.run(&["handout", "3"]).stdout.to_lowercase().contains("shadow"));
+    assert!(sandbox.run(&["handout", "3", "--answers"]).stdout.replace('\n', " ").contains(answer));
+}
+
+#[test]
+fn explain_and_doctor_answer_with_no_gpu() {
+    let sandbox = Sandbox::new();
+    let fault = sandbox.run(&["explain", "an", "illegal memory access was encountered", "--json"]).json();
+    assert_eq!(json!([fault["code"], fault["sticky"], fault["lessons"][0]]), json!([700, true, "lesson-9"]));
+    let doctor = sandbox.run(&["doctor", "--json"]).json();
+    assert_eq!(json!([doctor["gpu_works"], doctor["simulator_works"], doctor["problems"][0].is_string()]), json!([false, true, true]));
+}
+
+#[test]
+fn every_command_that_the_readme_shows_runs() {
+    let (sandbox, readme) = (Sandbox::new(), std::fs::read_to_string(project("README.md")).unwrap());
+    let commands: Vec<_> = readme.lines().filter_map(|line| line.strip_prefix("workbench ").or(line.strip_prefix("cargo run --release -- "))).collect();
+    assert!(commands.len() >= 6);
+    std::fs::copy(common::data("programs/smooth.bad.cu"), sandbox.path().join("my.cu")).unwrap();
+    for command in commands {
+        let words = shlex::split(command).unwrap();
+        let words: Vec<_> = words.iter().map(String::as_str).collect();
+        if words.first().is_none_or(|first| ["present", "open"].contains(first)) {
+            let mut terminal = common::terminal::Terminal::start(&sandbox.command(&words), 80, 24);
+            terminal.wait_for("q quit");
+            terminal.send("q");
+            assert_eq!(terminal.ends_cleanly(), 0);
+        } else {
+            let ran = sandbox.run(&words);
+            assert!(ran.status == Some(i32::from(words[0] == "check")) && !ran.stdout.is_empty(), "{command}: {ran:#?}");
+        }
+    }
+}

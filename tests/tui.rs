@@ -1,0 +1,158 @@
+//! The terminal interface, driven as a user drives it. Tests wait for text, not for time.
+
+mod common;
+
+use common::terminal::Terminal;
+use common::{Sandbox, data, eventually, project};
+
+const RIGHT: &str = "\x1b[C";
+const PAGE_DOWN: &str = "\x1b[6~";
+const PAGE_UP: &str = "\x1b[5~";
+
+/// A frame may come in pieces, so the screen is given time to become the one that is stored.
+fn snapshot(terminal: &Terminal, name: &str) {
+    let stored = std::fs::read_to_string(project(&format!("tests/snapshots/tui__{name}.snap"))).unwrap_or_default();
+    let body = stored.splitn(3, "---\n").nth(2).unwrap_or_default().trim_end();
+    for _ in 0..if body.is_empty() { 50 } else { 3000 } {
+        if terminal.text().trim_end() == body {
+            break;
+        }
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    insta::assert_snapshot!(name, terminal.text());
+}
+
+fn start(sandbox: &Sandbox, arguments: &[&str], columns: u16, rows: u16) -> Terminal {
+    let terminal = Terminal::start(&sandbox.command(arguments), columns, rows);
+    terminal.wait_for("q quit");
+    terminal
+}
+
+#[test]
+fn a_learner_goes_through_a_whole_lesson_and_resumes() {
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.command(&["--on", "recording"]);
+    command.env("EDITOR", "sed -i 's/for (int i = 0; i < count; i++)/if (i < count)/'");
+    let mut terminal = Terminal::start(&command, 80, 24);
+    let screens = [
+        ("", "0 of 28 solved", "home"),
+        ("/wrong ans", "Search: wrong ans", "search"),
+        ("\r", "[Story]", "story"),
+        (RIGHT, "[Code]", "code"),
+        ("ll", "Make your prediction first", "predict"),
+        ("2", "Time", "summary"),
+        ("\t", "[Calls]", "calls"),
+        ("\t", "[Results]", "results"),
+        ("t", "[Timeline]", "timeline"),
+        ("m", "d_pos in step", "threads"),
+        ("jj", "Threads ", "thread-cursor"),
+        ("oz", "[Output]", "output-zoomed"),
+        ("zzf", "[Findings]", "findings"),
+        ("sj", "Experiments", "experiments"),
+        ("w", "by n", "sweep"),
+        ("d", "Broken to fixed", "diff"),
+        ("q?", "Keys", "help"),
+        ("qhh", "[Code]", "code-after-run"),
+        ("lll", "[Why]", "why"),
+    ];
+    for (index, (keys, text, name)) in screens.into_iter().enumerate() {
+        terminal.press(keys, text);
+        snapshot(&terminal, name);
+        assert!(index >= 5 || !terminal.text().to_lowercase().contains("shadow"), "{name} gives the cause away");
+    }
+    terminal.press("l", "attempt.cu");
+    terminal.press("n", "1 of 3");
+    terminal.press("qr", "Not yet");
+    terminal.press("e", "Solved");
+    snapshot(&terminal, "solved");
+    terminal.press("q", "1 of 28 solved");
+    terminal.send("q");
+    assert_eq!(terminal.ends_cleanly(), 0);
+    start(&sandbox, &[], 80, 24).wait_for("▸   4 ");
+}
+
+#[test]
+fn a_teacher_presents_a_whole_lesson_and_progress_is_left_alone() {
+    let sandbox = Sandbox::new();
+    let mut terminal = start(&sandbox, &["present", "24", "--on", "gpu"], 120, 44);
+    terminal.wait_for("R switches to the recording");
+    terminal.press("R", "recorded on");
+    let named = [(1, "story"), (2, "code"), (3, "question"), (6, "calls"), (10, "verdict"), (11, "answer"), (13, "curves"), (15, "fix"), (16, "explanation"), (17, "rule")];
+    for slide in 1..=17 {
+        terminal.wait_for(&format!(" {slide}/17"));
+        assert!(!terminal.text().contains("Let them"), "the notes show unasked");
+        if slide == 14 {
+            terminal.wait_for("d_dust in orbit");
+        }
+        named.iter().filter(|named| named.0 == slide).for_each(|(_, name)| snapshot(&terminal, &format!("present-{name}")));
+        terminal.send(if slide % 2 == 0 { " " } else { PAGE_DOWN });
+    }
+    terminal.wait_for("That is the end");
+    terminal.press(PAGE_UP, " 16/17");
+    terminal.press("n", "Let them");
+    terminal.send("qq");
+    assert_eq!(terminal.ends_cleanly(), 0);
+    assert!(!sandbox.path().join("data").exists());
+}
+
+#[test]
+fn an_open_file_reruns_when_it_is_saved_by_renaming() {
+    let sandbox = Sandbox::new();
+    let path = sandbox.write("my.cu", std::fs::read(data("programs/smooth.bad.cu")).unwrap());
+    let mut terminal = start(&sandbox, &["open", "my.cu", "--on", "sim"], 100, 30);
+    terminal.wait_for("d_price[-1]");
+    snapshot(&terminal, "open");
+    terminal.press("m", "d_price in average3");
+    std::fs::rename(sandbox.write("draft", "int main() { oops; }"), &path).unwrap();
+    terminal.wait_for("It does not compile");
+    std::fs::copy(data("programs/smooth.good.cu"), &path).unwrap();
+    terminal.wait_for("✓ my.cu");
+}
+
+#[test]
+fn a_rerun_for_the_thread_map_repeats_no_side_effect() {
+    let sandbox = Sandbox::new();
+    let code = "__global__ void k(int *a) { a[0] = 1; }\nint main() { FILE *f = fopen(\"log\", \"a\"); fputs(\"x\", f); fclose(f);\n\
+        system(\"echo y >> log\"); remove(\"victim\"); if (fgetc(fopen(\"log\", \"r\")) != 'x') return 1;\n\
+        int *seen; cudaMalloc(&seen, 4); k<<<1, 1>>>(seen); cudaDeviceSynchronize(); }";
+    sandbox.write("my.cu", code);
+    let mut terminal = start(&sandbox, &["open", "my.cu"], 100, 30);
+    terminal.wait_for("✓ my.cu");
+    let victim = sandbox.write("victim", "");
+    terminal.press("m", "seen in k");
+    assert_eq!(std::fs::read_to_string(sandbox.path().join("log")).unwrap(), "xy\n");
+    assert!(victim.exists());
+}
+
+#[test]
+fn keys_work_during_a_run_and_a_signal_gives_the_terminal_back() {
+    let sandbox = Sandbox::new();
+    sandbox.write("my.cu", "#include <unistd.h>\nint main() { for (;;) sleep(1); }");
+    let mut terminal = start(&sandbox, &["open", "my.cu", "--time-limit", "3000"], 80, 24);
+    terminal.wait_for("running my.cu");
+    terminal.press("?", "Keys");
+    terminal.press("qx", "cancelled");
+    terminal.press("r", "running my.cu");
+    // SAFETY: a plain system call, on our own child.
+    unsafe { libc::kill(terminal.child.process_id().unwrap() as i32, libc::SIGTERM) };
+    assert_eq!(terminal.ends_cleanly(), 143);
+}
+
+#[test]
+fn it_follows_a_resize_takes_clicks_and_honours_no_color() {
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.command(&["--on", "recording"]);
+    let mut terminal = Terminal::start(command.env("NO_COLOR", "1"), 30, 10);
+    terminal.wait_for("This window is 30x10");
+    terminal.resize(200, 50);
+    terminal.wait_for("q quit");
+    snapshot(&terminal, "home-wide");
+    terminal.press("\x1b[<0;20;7M", "Lesson 4");
+    terminal.press("ll3", "Time");
+    snapshot(&terminal, "summary-wide");
+    let screen = terminal.parser.lock().unwrap().screen().clone();
+    assert!((0..50).all(|row| (0..200).all(|column| screen.cell(row, column).unwrap().fgcolor() == vt100::Color::Default)));
+    terminal.send("\x03");
+    assert_eq!(terminal.ends_cleanly(), 0);
+    eventually(|| "saved progress".to_owned(), || sandbox.path().join("data/cuda-workbench/built-in/progress.json").exists());
+}
