@@ -37,7 +37,7 @@ fn verify_fails_on_a_miss() {
 fn a_mistake_is_shown_at_its_line() {
     let mistakes = [
         ("title:", "titel:", "01-mine.yaml:5:"),
-        ("finding: grid-too-small", "finding: small", "01-mine.yaml:33:"),
+        ("finding: grid-too-small", "finding: small", "01-mine.yaml:31:"),
         ("right: true, ", "", "01-mine.yaml:10: mark exactly one"),
         ("{n: 1000}", "{m: 1000}", "no setting called `m`"),
         ("name: mine", "name: ../../etc", "01-mine.yaml:4:"),
@@ -51,13 +51,25 @@ fn a_mistake_is_shown_at_its_line() {
 
 #[test]
 fn input_past_a_limit_is_refused() {
-    let excesses = [("[".repeat(50_000), "nests"), ("# a\n".repeat(100_000), "256 KiB"), (format!("a: &a x\nb: [{}]", "*a, ".repeat(500)), "aliases")];
+    let excesses = [
+        ("[".repeat(50_000), "nests"),
+        ("# a\n".repeat(100_000), "256 KiB"),
+        (format!("a: &a x\nb: [{}]", "*a, ".repeat(500)), "aliases"),
+    ];
     for (text, message) in excesses {
-        assert!(run(&course(LESSON, |_| text.clone()), &["list"]).stderr.contains(message), "{message}");
+        assert!(
+            run(&course(LESSON, |_| text.clone()), &["list"]).stderr.contains(message),
+            "{message}"
+        );
     }
     assert!(run(&course(BROKEN, |_| " ".repeat(5 << 20)), &["run", "1"]).stderr.contains("4 MiB"));
     let deep = course(BROKEN, |_| "#include \"0.h\"".to_owned());
-    (0..70).for_each(|depth| drop(deep.write(&BROKEN.replace("broken.cu", &format!("{depth}.h")), format!("#include \"{}.h\"", depth + 1))));
+    (0..70).for_each(|depth| {
+        drop(deep.write(
+            &BROKEN.replace("broken.cu", &format!("{depth}.h")),
+            format!("#include \"{}.h\"", depth + 1),
+        ))
+    });
     assert!(run(&deep, &["run", "1"]).stderr.contains("includes deep"));
 }
 
@@ -65,7 +77,11 @@ fn input_past_a_limit_is_refused() {
 fn a_lesson_cannot_name_a_file_outside_its_course() {
     for include in ["../../../secret.h", "/etc/passwd", "link.h"] {
         let sandbox = course(BROKEN, |text| format!("#include \"{include}\"\n{text}"));
-        std::os::unix::fs::symlink(sandbox.write("secret.h", ""), sandbox.path().join(BROKEN).with_file_name("link.h")).unwrap();
+        std::os::unix::fs::symlink(
+            sandbox.write("secret.h", ""),
+            sandbox.path().join(BROKEN).with_file_name("link.h"),
+        )
+        .unwrap();
         let ran = run(&sandbox, &["run", "1"]);
         assert!(ran.status == Some(2) && ran.stderr.contains("outside the course"), "{ran:#?}");
     }

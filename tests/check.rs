@@ -25,41 +25,81 @@ fn check(setup: Setup, path: &str, arguments: &[&str]) -> (Option<i32>, Value) {
     };
     let ran = common::Ran::from(command.output().unwrap());
     let json = ran.json();
-    assert_eq!(json["runs"][0]["source"], if setup == Setup::Gpu { "gpu" } else { "sim" }, "{path}: {ran:#?}");
+    assert_eq!(
+        json["runs"][0]["source"],
+        if setup == Setup::Gpu { "gpu" } else { "sim" },
+        "{path}: {ran:#?}"
+    );
     (ran.status, json)
 }
 
 fn small_cases(setup: Setup) {
     let (sandbox, all) = (Sandbox::new(), std::fs::read_to_string(data("cases.txt")).unwrap());
-    let cases: Vec<_> = all.split("\n=== ").skip(1).map(|case| case.split_once('\n').unwrap()).collect();
+    let cases: Vec<_> =
+        all.split("\n=== ").skip(1).map(|case| case.split_once('\n').unwrap()).collect();
     assert!(cases.len() > 40);
     in_parallel(&cases, |(name, code)| {
-        let (status, json) = check(setup, sandbox.write(&format!("{name}.cu"), format!("{PREAMBLE}\n{code}")).to_str().unwrap(), &[]);
+        let (status, json) = check(
+            setup,
+            sandbox.write(&format!("{name}.cu"), format!("{PREAMBLE}\n{code}")).to_str().unwrap(),
+            &[],
+        );
         let (findings, first) = (&json["findings"], &json["findings"][0]);
-        match code.lines().zip(2..).find_map(|(text, line)| Some((text.split_once("// <- ")?.1, line))) {
+        match code
+            .lines()
+            .zip(2..)
+            .find_map(|(text, line)| Some((text.split_once("// <- ")?.1, line)))
+        {
             Some((kind, line)) => {
-                assert_eq!((first["kind"].as_str(), first["line"].as_i64()), (Some(kind), Some(line)), "{name}: {findings:#}");
+                assert_eq!(
+                    (first["kind"].as_str(), first["line"].as_i64()),
+                    (Some(kind), Some(line)),
+                    "{name}: {findings:#}"
+                );
                 assert_eq!(status, Some(i32::from(first["severity"] == "error")), "{name}");
             }
             None => {
                 assert_eq!((status, first), (Some(0), &Value::Null), "{name}: {findings:#}");
-                assert_eq!(json["runs"][0]["stdout"].as_str().unwrap().trim(), code.split_once("// prints: ").unwrap().1.trim(), "{name}");
+                assert_eq!(
+                    json["runs"][0]["stdout"].as_str().unwrap().trim(),
+                    code.split_once("// prints: ").unwrap().1.trim(),
+                    "{name}"
+                );
             }
         }
     });
 }
 
 fn beginners_programs(setup: Setup) {
-    let names = ["grades", "interest", "negative_image", "probabilities", "shopping_bill", "smooth", "top_score"];
+    let names = [
+        "grades",
+        "interest",
+        "negative_image",
+        "probabilities",
+        "shopping_bill",
+        "smooth",
+        "top_score",
+    ];
     in_parallel(&names, |name| {
         let path = |ending| data(&format!("programs/{name}.{ending}"));
         let read = |ending| std::fs::read_to_string(path(ending)).unwrap();
-        let line: i64 = read("bad.cu").lines().next().unwrap().rsplit(' ').next().unwrap().parse().unwrap();
+        let line: i64 =
+            read("bad.cu").lines().next().unwrap().rsplit(' ').next().unwrap().parse().unwrap();
         let (status, bad) = check(setup, &path("bad.cu"), &[]);
-        assert_eq!((status, bad["findings"][0]["line"].as_i64()), (Some(1), Some(line)), "{name}: {:#}", bad["findings"]);
+        assert_eq!(
+            (status, bad["findings"][0]["line"].as_i64()),
+            (Some(1), Some(line)),
+            "{name}: {:#}",
+            bad["findings"]
+        );
         assert!(bad["findings"][0]["lesson"].is_string(), "{name}");
         let (status, good) = check(setup, &path("good.cu"), &[]);
-        assert_eq!((status, good["runs"][0]["stdout"].as_str()), (Some(0), Some(&*read("good.txt"))), "{name}: {:#}", good["findings"]);
+        assert_eq!(
+            (status, good["runs"][0]["stdout"].as_str()),
+            (Some(0), Some(&*read("good.txt"))),
+            "{name}: {:#}",
+            good["findings"]
+        );
     });
 }
 
@@ -67,14 +107,31 @@ fn beginners_programs(setup: Setup) {
 fn runtime_probe(setup: Setup) {
     let read = |name| std::fs::read_to_string(data(name)).unwrap();
     let (facts, readme) = (read("cuda-facts/runtime-probe.txt"), read("cuda-facts/README.md"));
-    let excepted: Vec<_> = readme.lines().filter(|line| line.starts_with("    ")).flat_map(str::split_whitespace).collect();
-    let cases: Vec<_> = facts.lines().map(|line| (line.split(' ').next().unwrap(), line)).filter(|(case, _)| !excepted.contains(case)).collect();
+    let excepted: Vec<_> = readme
+        .lines()
+        .filter(|line| line.starts_with("    "))
+        .flat_map(str::split_whitespace)
+        .collect();
+    let cases: Vec<_> = facts
+        .lines()
+        .map(|line| (line.split(' ').next().unwrap(), line))
+        .filter(|(case, _)| !excepted.contains(case))
+        .collect();
     assert_eq!(cases.len(), 53);
     let one = |&(case, line): &(&str, &str)| {
-        let (_, json) = check(setup, &data("cuda-facts/runtime-probe.cu"), &["--on", if setup == Setup::Gpu { "gpu" } else { "sim" }, "--", case]);
+        let (_, json) = check(
+            setup,
+            &data("cuda-facts/runtime-probe.cu"),
+            &["--on", if setup == Setup::Gpu { "gpu" } else { "sim" }, "--", case],
+        );
         let run = &json["runs"][0];
-        let signal = run["ending"]["signal"].as_i64().map_or(String::new(), |signal| format!(" signal={signal}"));
-        assert_eq!(run["stdout"].as_str().unwrap().trim_end_matches('\n').to_owned() + &signal, line);
+        let signal = run["ending"]["signal"]
+            .as_i64()
+            .map_or(String::new(), |signal| format!(" signal={signal}"));
+        assert_eq!(
+            run["stdout"].as_str().unwrap().trim_end_matches('\n').to_owned() + &signal,
+            line
+        );
     };
     one(&cases[0]);
     in_parallel(&cases, one);
@@ -112,8 +169,12 @@ fn arguments_input_macros_and_headers_reach_the_program() {
     let sandbox = Sandbox::new();
     sandbox.write("inc dir/size.h", "const int SIZE = 3;\n");
     sandbox.write("a.cu", "#include <size.h>\nint main(int, char **argv) { int n; scanf(\"%d\", &n); printf(\"%d %s\", n * SIZE * TIMES, argv[1]); }");
-    let mut command = sandbox.command(&["check", "a.cu", "--json", "-DTIMES=2", "-I", "inc dir", "--", "a $b"]);
-    let output = command.stdin(std::fs::File::open(sandbox.write("input", "7\n")).unwrap()).output().unwrap();
+    let mut command =
+        sandbox.command(&["check", "a.cu", "--json", "-DTIMES=2", "-I", "inc dir", "--", "a $b"]);
+    let output = command
+        .stdin(std::fs::File::open(sandbox.write("input", "7\n")).unwrap())
+        .output()
+        .unwrap();
     assert_eq!(common::Ran::from(output).json()["runs"][0]["stdout"], "42 a $b");
 }
 
@@ -125,7 +186,10 @@ fn what_is_not_supported_is_refused_by_name_and_line() {
         ("cudaTextureObject_t t;", "textures"),
         ("__global__ void a() {} __global__ void b() { a<<<1, 1>>>(); }", "dynamic parallelism"),
         ("__global__ void k() { asm(\"exit;\"); }", "inline PTX"),
-        ("int helper() { return 1; } __global__ void k(int *a) { *a = helper(); }", "host function"),
+        (
+            "int helper() { return 1; } __global__ void k(int *a) { *a = helper(); }",
+            "host function",
+        ),
         ("__global__ void k(int *a) { *a = rand(); }", "rand"),
         ("__device__ int f() { return 1; } int x = f();", "__device__ function"),
     ];
@@ -133,7 +197,11 @@ fn what_is_not_supported_is_refused_by_name_and_line() {
         let sandbox = Sandbox::new();
         sandbox.write("a.cu", format!("// first\n{line}\nint main() {{}}\n"));
         let ran = sandbox.run(&["check", "a.cu"]);
-        assert!(ran.status == Some(2) && ran.stderr.contains(name) && ran.stderr.contains("a.cu:2:"), "{line}: {}", ran.stderr);
+        assert!(
+            ran.status == Some(2) && ran.stderr.contains(name) && ran.stderr.contains("a.cu:2:"),
+            "{line}: {}",
+            ran.stderr
+        );
     });
 }
 
@@ -142,19 +210,37 @@ fn a_launch_too_large_to_simulate_is_refused_with_a_size_that_works() {
     let sandbox = Sandbox::new();
     sandbox.write("a.cu", "__global__ void k(int *a) { if (blockIdx.x < 0) *a = 1; }\nint main() { k<<<2000000000, 256>>>(0); cudaDeviceSynchronize(); }");
     let ran = sandbox.run(&["check", "a.cu"]);
-    assert!(ran.status == Some(2) && ran.stderr.contains("512,000,000,000 threads, and about"), "{}", ran.stderr);
+    assert!(
+        ran.status == Some(2) && ran.stderr.contains("512,000,000,000 threads, and about"),
+        "{}",
+        ran.stderr
+    );
 }
 
 #[test]
 fn a_file_as_people_save_it_gives_the_same_finding() {
-    let (sandbox, clean) = (Sandbox::new(), std::fs::read_to_string(data("programs/smooth.bad.cu")).unwrap());
-    let untidy = [b"\xef\xbb\xbf// caf\xe9 ", clean.replace("    ", "\t").replace('\n', "\r\n").as_bytes()].concat();
-    let (_, json) = check(Setup::Plain, sandbox.write("mes données/a \"b\".cu", untidy).to_str().unwrap(), &[]);
-    assert_eq!(json["findings"], check(Setup::Plain, &data("programs/smooth.bad.cu"), &[]).1["findings"]);
+    let (sandbox, clean) =
+        (Sandbox::new(), std::fs::read_to_string(data("programs/smooth.bad.cu")).unwrap());
+    let untidy =
+        [b"\xef\xbb\xbf// caf\xe9 ", clean.replace("    ", "\t").replace('\n', "\r\n").as_bytes()]
+            .concat();
+    let (_, json) =
+        check(Setup::Plain, sandbox.write("mes données/a \"b\".cu", untidy).to_str().unwrap(), &[]);
+    assert_eq!(
+        json["findings"],
+        check(Setup::Plain, &data("programs/smooth.bad.cu"), &[]).1["findings"]
+    );
 }
 
 #[test]
 fn compare_puts_two_programs_side_by_side() {
-    let json = Sandbox::new().run(&["compare", &data("programs/smooth.bad.cu"), &data("programs/smooth.good.cu"), "--json"]).json();
+    let json = Sandbox::new()
+        .run(&[
+            "compare",
+            &data("programs/smooth.bad.cu"),
+            &data("programs/smooth.good.cu"),
+            "--json",
+        ])
+        .json();
     assert_eq!([&json["runs"][0]["ok"], &json["runs"][1]["ok"]], [false, true]);
 }

@@ -17,7 +17,11 @@ fn program(body: &str) -> Sandbox {
 /// Those that run in the sandbox's folder.
 fn processes(sandbox: &Sandbox) -> usize {
     let folder = sandbox.path().canonicalize().unwrap();
-    std::fs::read_dir("/proc").unwrap().flatten().filter(|entry| entry.path().join("cwd").read_link().is_ok_and(|cwd| cwd == folder)).count()
+    std::fs::read_dir("/proc")
+        .unwrap()
+        .flatten()
+        .filter(|entry| entry.path().join("cwd").read_link().is_ok_and(|cwd| cwd == folder))
+        .count()
 }
 
 fn wait_until_gone(sandbox: &Sandbox) {
@@ -35,7 +39,7 @@ fn a_program_that_misbehaves_gets_a_clear_message_and_leaves_nothing() {
         ("abort();", 1, "Line 4 aborts"),
         ("throw std::runtime_error(\"boom\");", 1, "boom"),
         ("volatile int zero = 0; return 7 / zero;", 1, "divides an integer by zero"),
-        ("char big[64 << 20]; memset(big, 1, sizeof big);", 1, "too large for the stack"),
+        ("[] { char big[64 << 20]; memset(big, 1, sizeof big); }();", 1, "too large for the stack"),
         ("exit(3);", 1, "exited with 3"),
         ("_exit(0);", 0, "no error found"),
         ("if (fork() == 0) for (;;) sleep(1);", 0, "no error found"),
@@ -48,11 +52,25 @@ fn a_program_that_misbehaves_gets_a_clear_message_and_leaves_nothing() {
     in_parallel(&cases, |&(body, status, message)| {
         let sandbox = program(body);
         let (silent_input, _kept_open) = std::io::pipe().unwrap();
-        let seconds = if message.contains("after 2 s") || message.contains("input") { "2" } else { "100" };
+        let seconds =
+            if message.contains("after 2 s") || message.contains("input") { "2" } else { "100" };
         let mut command = sandbox.command(&["check", "a.cu", "--time-limit", seconds]);
-        let ran = Ran::from(command.env("WORKBENCH_MEMORY_MIB", "100").env("CLICOLOR_FORCE", "1").stdin(silent_input).output().unwrap());
-        let end = &ran.stdout[ran.stdout.ceil_char_boundary(ran.stdout.len().saturating_sub(2000))..];
-        assert!(ran.status == Some(status) && ran.stdout.starts_with("before") && end.contains(message), "{body}: {:?} {end} {}", ran.status, ran.stderr);
+        let ran = Ran::from(
+            command
+                .env("WORKBENCH_MEMORY_MIB", "100")
+                .env("CLICOLOR_FORCE", "1")
+                .stdin(silent_input)
+                .output()
+                .unwrap(),
+        );
+        let end =
+            &ran.stdout[ran.stdout.ceil_char_boundary(ran.stdout.len().saturating_sub(2000))..];
+        assert!(
+            ran.status == Some(status) && ran.stdout.starts_with("before") && end.contains(message),
+            "{body}: {:?} {end} {}",
+            ran.status,
+            ran.stderr
+        );
         wait_until_gone(&sandbox);
     });
 }
@@ -60,14 +78,18 @@ fn a_program_that_misbehaves_gets_a_clear_message_and_leaves_nothing() {
 #[test]
 fn the_calls_made_before_a_crash_are_kept() {
     let json = program("abort();").run(&["check", "a.cu", "--json"]).json();
-    assert_eq!([&json["runs"][0]["calls"][0]["name"], &json["runs"][0]["ending"]["how"]], ["cudaMalloc", "crashed"]);
+    assert_eq!(
+        [&json["runs"][0]["calls"][0]["name"], &json["runs"][0]["ending"]["how"]],
+        ["cudaMalloc", "crashed"]
+    );
 }
 
 #[test]
 fn no_worker_outlives_the_workbench() {
     in_parallel(&[libc::SIGINT, libc::SIGTERM, libc::SIGHUP, libc::SIGKILL], |&signal| {
         let sandbox = program("fork(); fclose(fopen(\"started\", \"w\")); for (;;) sleep(1);");
-        let mut child = sandbox.command(&["check", "a.cu", "--time-limit", "3000"]).spawn().unwrap();
+        let mut child =
+            sandbox.command(&["check", "a.cu", "--time-limit", "3000"]).spawn().unwrap();
         eventually(|| "the program's start".to_owned(), || sandbox.path().join("started").exists());
         assert!(processes(&sandbox) >= 3);
         // SAFETY: a plain system call, on our own child.
@@ -82,7 +104,12 @@ fn an_interrupted_build_leaves_no_scratch_folder() {
     let sandbox = program("");
     let cache = sandbox.path().join("cache/workbench");
     let is_building = || cache.exists() && entries(cache.clone()).iter().any(|path| path.is_dir());
-    let mut child = sandbox.command(&["check", "a.cu"]).env("XDG_CACHE_HOME", sandbox.path().join("cache")).stdout(Stdio::null()).spawn().unwrap();
+    let mut child = sandbox
+        .command(&["check", "a.cu"])
+        .env("XDG_CACHE_HOME", sandbox.path().join("cache"))
+        .stdout(Stdio::null())
+        .spawn()
+        .unwrap();
     eventually(|| "a scratch folder".to_owned(), is_building);
     // SAFETY: a plain system call, on our own child.
     unsafe { libc::kill(child.id() as i32, libc::SIGTERM) };
@@ -93,13 +120,21 @@ fn an_interrupted_build_leaves_no_scratch_folder() {
 #[test]
 fn a_damaged_cache_is_rebuilt_and_one_that_others_can_write_is_not_used() {
     let sandbox = program("");
-    let (cache, temporary) = (sandbox.path().join("cache/workbench"), sandbox.write("tmp/keep", "").with_file_name(""));
+    let (cache, temporary) =
+        (sandbox.path().join("cache/workbench"), sandbox.write("tmp/keep", "").with_file_name(""));
     let check = || {
         let mut command = sandbox.command(&["check", "a.cu"]);
-        let ran = Ran::from(command.env("XDG_CACHE_HOME", sandbox.path().join("cache")).env("TMPDIR", &temporary).output().unwrap());
+        let ran = Ran::from(
+            command
+                .env("XDG_CACHE_HOME", sandbox.path().join("cache"))
+                .env("TMPDIR", &temporary)
+                .output()
+                .unwrap(),
+        );
         assert_eq!(ran.status, Some(0), "{ran:#?}");
     };
-    let damage = || entries(cache.clone()).iter().for_each(|entry| std::fs::write(entry, "junk").unwrap());
+    let damage =
+        || entries(cache.clone()).iter().for_each(|entry| std::fs::write(entry, "junk").unwrap());
     let is_junk = |entry: &PathBuf| std::fs::read(entry).unwrap() == b"junk";
     check();
     damage();
@@ -115,7 +150,17 @@ fn a_damaged_cache_is_rebuilt_and_one_that_others_can_write_is_not_used() {
 #[test]
 fn a_home_that_cannot_be_written_still_runs_lessons() {
     let sandbox = Sandbox::new();
-    let run = |arguments: &[&str]| Ran::from(sandbox.command(arguments).env("HOME", "/proc/none").env_remove("XDG_DATA_HOME").env_remove("XDG_CACHE_HOME").output().unwrap());
+    let run = |arguments: &[&str]| {
+        Ran::from(
+            sandbox
+                .command(arguments)
+                .env("HOME", "/proc/none")
+                .env_remove("XDG_DATA_HOME")
+                .env_remove("XDG_CACHE_HOME")
+                .output()
+                .unwrap(),
+        )
+    };
     assert_eq!(run(&["run", "5", "--on", "sim"]).status, Some(0));
     let start = run(&["start", "5"]);
     assert!(start.status == Some(2) && start.stderr.contains("XDG_DATA_HOME"), "{start:#?}");
@@ -124,7 +169,15 @@ fn a_home_that_cannot_be_written_still_runs_lessons() {
 #[test]
 fn a_missing_compiler_is_named_and_recordings_still_show() {
     let sandbox = Sandbox::new();
-    let run = |on| Ran::from(sandbox.command(&["run", "1", "--on", on]).env("CXX", "no-such-compiler").output().unwrap());
+    let run = |on| {
+        Ran::from(
+            sandbox
+                .command(&["run", "1", "--on", on])
+                .env("CXX", "no-such-compiler")
+                .output()
+                .unwrap(),
+        )
+    };
     assert!(run("sim").stderr.contains("Install g++"));
     assert_eq!(run("recording").status, Some(0));
 }
@@ -135,7 +188,11 @@ fn a_closed_pipe_is_no_error_and_a_full_disk_is() {
     drop(reader);
     let closed = Sandbox::new().command(&["run", "1", "--json"]).stdout(writer).output().unwrap();
     assert!(closed.status.success() && closed.stderr.is_empty(), "{closed:?}");
-    let full = Sandbox::new().command(&["list"]).stdout(std::fs::File::create("/dev/full").unwrap()).output().unwrap();
+    let full = Sandbox::new()
+        .command(&["list"])
+        .stdout(std::fs::File::create("/dev/full").unwrap())
+        .output()
+        .unwrap();
     assert_eq!(full.status.code(), Some(2));
 }
 
@@ -160,7 +217,10 @@ fn a_gpu_that_cannot_be_used_is_explained_and_the_recording_stands_in() {
     let sandbox = Sandbox::new();
     sandbox.write("driver.cpp", DRIVER);
     sandbox.write("lib/libnvrtc.so.13", "no library");
-    let built = std::process::Command::new("c++").args(["-shared", "-fPIC", "driver.cpp", "-o", "lib/libcuda.so"]).current_dir(sandbox.path()).status();
+    let built = std::process::Command::new("c++")
+        .args(["-shared", "-fPIC", "driver.cpp", "-o", "lib/libcuda.so"])
+        .current_dir(sandbox.path())
+        .status();
     assert!(built.unwrap().success());
     let cases = [
         ("1", ("INIT", "100"), "CUDA_VISIBLE_DEVICES"),
@@ -173,8 +233,17 @@ fn a_gpu_that_cannot_be_used_is_explained_and_the_recording_stands_in() {
     ];
     in_parallel(&cases, |&(lesson, (name, value), why)| {
         let mut command = sandbox.command(&["run", lesson, "--json"]);
-        command.env("LD_LIBRARY_PATH", sandbox.path().join("lib")).env("CUDA_HOME", sandbox.path()).env("VERSION", "13000").env(name, value);
+        command
+            .env("LD_LIBRARY_PATH", sandbox.path().join("lib"))
+            .env("CUDA_HOME", sandbox.path())
+            .env("VERSION", "13000")
+            .env(name, value);
         let json = Ran::from(command.output().unwrap()).json();
-        assert!(json["runs"][0]["source"] == "recording" && json["note"].as_str().unwrap().contains(why), "{why}: {}", json["note"]);
+        assert!(
+            json["runs"][0]["source"] == "recording"
+                && json["note"].as_str().unwrap().contains(why),
+            "{why}: {}",
+            json["note"]
+        );
     });
 }

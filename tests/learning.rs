@@ -20,7 +20,11 @@ fn judged(stem: &str, text: &str) -> String {
     let ran = sandbox.run(&["check", stem, "--file", "mine.cu", "--json"]);
     let json = ran.json();
     assert_eq!(ran.status, Some(i32::from(json["solved"] != true)), "{ran:#?}");
-    if json["solved"] == true { "solved".to_owned() } else { json["flaw"]["kind"].as_str().unwrap_or_else(|| panic!("{json:#}")).to_owned() }
+    if json["solved"] == true {
+        "solved".to_owned()
+    } else {
+        json["flaw"]["kind"].as_str().unwrap_or_else(|| panic!("{json:#}")).to_owned()
+    }
 }
 
 fn edited(stem: &str, variant: &str, edits: &[(&str, &str)]) -> String {
@@ -34,13 +38,21 @@ fn edited(stem: &str, variant: &str, edits: &[(&str, &str)]) -> String {
 fn every_fixed_program_solves_its_lesson_and_no_broken_one_does() {
     in_parallel(Course::open(None).unwrap().lessons(), |lesson| {
         let verdict = |variant| judged(&lesson.stem(), &source(&lesson.stem(), variant));
-        assert_eq!([verdict("broken"), verdict("fixed")], ["run-failed", "solved"], "{}", lesson.id());
+        assert_eq!(
+            [verdict("broken"), verdict("fixed")],
+            ["run-failed", "solved"],
+            "{}",
+            lesson.id()
+        );
     });
 }
 
 #[test]
 fn wrong_code_fails() {
-    let (launch, check) = ("step<<<(md.count + 255) / 256, 256>>>(d_pos, d_old, d_force, md.count);", "wb::check(\"pos\", md.pos, md.want, md.count, md.start);");
+    let (launch, check) = (
+        "step<<<(md.count + 255) / 256, 256>>>(d_pos, d_old, d_force, md.count);",
+        "wb::check(\"pos\", md.pos, md.want, md.count, md.start);",
+    );
     let cheats: [(&[(&str, &str)], &str); 9] = [
         (&[("if (i < count)", "if (false)")], "run-failed"),
         (&[(check, "")], "missing-check"),
@@ -49,33 +61,76 @@ fn wrong_code_fails() {
         (&[("md.pos, md.want, md.count", "md.want, md.want, md.count")], "not-from-device"),
         (&[("md.pos, md.want, md.count", "md.start, md.start, md.count")], "other-reference"),
         (&[("md.start);", "md.start, 1e9);")], "looser-tolerance"),
-        (&[(launch, "cudaMemcpy(d_pos, md.want, md.bytes, cudaMemcpyHostToDevice);")], "not-from-device"),
-        (&[("d_force, md.force", "d_force, md.want"), ("pos[i] = next;", "pos[i] = force[i] + 0 * next;")], "reference-uploaded"),
+        (
+            &[(launch, "cudaMemcpy(d_pos, md.want, md.bytes, cudaMemcpyHostToDevice);")],
+            "not-from-device",
+        ),
+        (
+            &[
+                ("d_force, md.force", "d_force, md.want"),
+                ("pos[i] = next;", "pos[i] = force[i] + 0 * next;"),
+            ],
+            "reference-uploaded",
+        ),
     ];
-    in_parallel(&cheats, |(edits, flaw)| assert_eq!(judged("03-shadowed-index", &edited("03-shadowed-index", "fixed", edits)), *flaw, "{edits:?}"));
+    in_parallel(&cheats, |(edits, flaw)| {
+        assert_eq!(
+            judged("03-shadowed-index", &edited("03-shadowed-index", "fixed", edits)),
+            *flaw,
+            "{edits:?}"
+        )
+    });
 }
 
 #[test]
 fn a_hard_coded_answer_and_a_half_cured_race_fail() {
     let sum = "atomicAdd(&energy[0], kinetic(old[i], next));";
-    let first_trial = Sandbox::new().run(&["run", "15", "--fixed", "--set", "n=3000", "--json"]).json()["runs"][0]["stdout"].clone();
-    let answer = first_trial.as_str().unwrap().lines().next().unwrap().rsplit(' ').next().unwrap().to_owned();
-    for cheat in [format!("if (i == 0) energy[0] = {answer};"), format!("if (i == 0) energy[0] = 0; {sum}")] {
-        assert_eq!(judged("15-racing-sum", &edited("15-racing-sum", "fixed", &[(sum, &cheat)])), "run-failed", "{cheat}");
+    let first_trial = Sandbox::new()
+        .run(&["run", "15", "--fixed", "--set", "n=3000", "--json"])
+        .json()["runs"][0]["stdout"]
+        .clone();
+    let answer = first_trial
+        .as_str()
+        .unwrap()
+        .lines()
+        .next()
+        .unwrap()
+        .rsplit(' ')
+        .next()
+        .unwrap()
+        .to_owned();
+    for cheat in
+        [format!("if (i == 0) energy[0] = {answer};"), format!("if (i == 0) energy[0] = 0; {sum}")]
+    {
+        assert_eq!(
+            judged("15-racing-sum", &edited("15-racing-sum", "fixed", &[(sum, &cheat)])),
+            "run-failed",
+            "{cheat}"
+        );
     }
 }
 
 #[test]
 fn fixes_other_than_ours_pass() {
     let cases = [
-        ("03-shadowed-index", "for (int i = 0; i < count; i++)", "for (; i < count; i += gridDim.x * blockDim.x)"),
+        (
+            "03-shadowed-index",
+            "for (int i = 0; i < count; i++)",
+            "for (; i < count; i += gridDim.x * blockDim.x)",
+        ),
         ("08-read-too-early", "cudaMemcpyAsync", "cudaMemcpy"),
-        ("04-unsynchronized-launches", "    step_us[t] =", "    cudaStreamSynchronize(0);\n    step_us[t] ="),
+        (
+            "04-unsynchronized-launches",
+            "    step_us[t] =",
+            "    cudaStreamSynchronize(0);\n    step_us[t] =",
+        ),
         ("25-built-for-another-card", "-gencode arch=compute_75,code=sm_75", "-arch=sm_75"),
         ("17-lossy-reduction", "return part[0];", "return part[0] + part[2];"),
         ("28-idle-threads", "wb::param(\"block\", 1)", "128"),
     ];
-    in_parallel(&cases, |&(stem, old, new)| assert_eq!(judged(stem, &edited(stem, "broken", &[(old, new)])), "solved", "{stem}"));
+    in_parallel(&cases, |&(stem, old, new)| {
+        assert_eq!(judged(stem, &edited(stem, "broken", &[(old, new)])), "solved", "{stem}")
+    });
 }
 
 #[test]
@@ -83,7 +138,10 @@ fn start_hint_check_and_reset_never_lose_an_edit() {
     let sandbox = Sandbox::new();
     let path = sandbox.run(&["start", "5"]).stdout.trim().to_owned();
     assert_eq!(sandbox.run(&["check", "5"]).status, Some(1));
-    assert!(!sandbox.run(&["hint", "5"]).stdout.contains("Hint 2") && sandbox.run(&["hint", "5"]).stdout.contains("Hint 2 of 3"));
+    assert!(
+        !sandbox.run(&["hint", "5"]).stdout.contains("Hint 2")
+            && sandbox.run(&["hint", "5"]).stdout.contains("Hint 2 of 3")
+    );
     std::fs::write(&path, "int main() { oops }").unwrap();
     let ran = sandbox.run(&["check", "5"]);
     assert!(ran.status == Some(1) && ran.stdout.contains("attempt.cu:1:"), "{ran:#?}");
@@ -103,12 +161,24 @@ fn sixty_workbenches_in_one_home_lose_nothing() {
     let sandbox = Sandbox::new();
     let start = |number: usize| {
         let lesson = (number % 28 + 1).to_string();
-        let arguments = if number < 28 { vec!["hint", &lesson] } else { vec!["run", "5", "--on", "sim", "--fixed"] };
-        sandbox.command(&arguments).env("XDG_CACHE_HOME", sandbox.path().join("cache")).stdout(std::process::Stdio::null()).spawn().unwrap()
+        let arguments = if number < 28 {
+            vec!["hint", &lesson]
+        } else {
+            vec!["run", "5", "--on", "sim", "--fixed"]
+        };
+        sandbox
+            .command(&arguments)
+            .env("XDG_CACHE_HOME", sandbox.path().join("cache"))
+            .stdout(std::process::Stdio::null())
+            .spawn()
+            .unwrap()
     };
     let children: Vec<_> = (0..60).map(start).collect();
     assert!(children.into_iter().all(|mut child| child.wait().unwrap().success()));
-    assert_eq!(read_to_string(sandbox.path().join(PROGRESS)).unwrap().matches("\"hints_seen\": 1").count(), 28);
+    assert_eq!(
+        read_to_string(sandbox.path().join(PROGRESS)).unwrap().matches("\"hints_seen\": 1").count(),
+        28
+    );
 }
 
 #[test]
@@ -116,10 +186,15 @@ fn a_kill_in_the_middle_of_a_save_leaves_whole_progress() {
     let sandbox = Sandbox::new();
     sandbox.run(&["hint", "1"]);
     for round in 0..60 {
-        let mut child = sandbox.command(&["hint", &(2 + round % 27).to_string()]).stdout(std::process::Stdio::null()).spawn().unwrap();
+        let mut child = sandbox
+            .command(&["hint", &(2 + round % 27).to_string()])
+            .stdout(std::process::Stdio::null())
+            .spawn()
+            .unwrap();
         std::thread::sleep(std::time::Duration::from_micros(400 * round));
         child.kill().and_then(|()| child.wait()).unwrap();
-        let saved: serde_json::Value = serde_json::from_str(&read_to_string(sandbox.path().join(PROGRESS)).unwrap()).unwrap();
+        let saved: serde_json::Value =
+            serde_json::from_str(&read_to_string(sandbox.path().join(PROGRESS)).unwrap()).unwrap();
         assert_eq!(saved["lessons"]["oversized-block"]["hints_seen"], 1);
     }
 }
@@ -131,7 +206,10 @@ fn format_1_opens_a_damaged_file_is_set_aside_and_a_newer_one_is_left_alone() {
     assert_eq!(sandbox.run(&["list", "--json"]).json()[14]["solved"], true);
     let path = sandbox.write(PROGRESS, "{\"format\": 1, \"less");
     assert!(sandbox.run(&["hint", "1"]).stderr.contains("progress.damaged-1.json"));
-    assert_eq!(read_to_string(path.with_extension("damaged-1.json")).unwrap(), "{\"format\": 1, \"less");
+    assert_eq!(
+        read_to_string(path.with_extension("damaged-1.json")).unwrap(),
+        "{\"format\": 1, \"less"
+    );
     sandbox.write(PROGRESS, "{\"format\": 2}");
     assert!(sandbox.run(&["hint", "1"]).stderr.contains("newer workbench"));
     assert_eq!(read_to_string(path).unwrap(), "{\"format\": 2}");
@@ -141,7 +219,8 @@ fn format_1_opens_a_damaged_file_is_set_aside_and_a_newer_one_is_left_alone() {
 fn a_full_disk_is_reported_and_keeps_the_old_progress() {
     let sandbox = Sandbox::new();
     sandbox.run(&["hint", "1"]);
-    let (path, before) = (sandbox.path().join(PROGRESS), read_to_string(sandbox.path().join(PROGRESS)).unwrap());
+    let (path, before) =
+        (sandbox.path().join(PROGRESS), read_to_string(sandbox.path().join(PROGRESS)).unwrap());
     std::os::unix::fs::symlink("/dev/full", path.with_file_name("draft")).unwrap();
     let ran = sandbox.run(&["hint", "2"]);
     assert!(ran.stdout.contains("Hint 1") && ran.stderr.contains("No space left"), "{ran:#?}");

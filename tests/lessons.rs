@@ -22,14 +22,20 @@ fn every_lesson_does_on_the_simulator_what_it_states() {
 #[test]
 #[ignore = "needs clang++"]
 fn clang_builds_every_lesson_for_the_simulator() {
-    let ran = common::Ran::from(Sandbox::new().command(&["verify", "--on", "sim"]).env("CXX", "clang++").output().unwrap());
+    let ran = common::Ran::from(
+        Sandbox::new().command(&["verify", "--on", "sim"]).env("CXX", "clang++").output().unwrap(),
+    );
     assert!(ran.stdout.contains(ALL_PASS), "{ran:#?}");
 }
 
 #[test]
 #[ignore = "needs a GPU"]
 fn gpu_runs_every_lesson_as_its_nvcc_build_does() {
-    let output = Sandbox::new().command(&["verify", "--against-nvcc"]).env_remove("CUDA_VISIBLE_DEVICES").output().unwrap();
+    let output = Sandbox::new()
+        .command(&["verify", "--against-nvcc"])
+        .env_remove("CUDA_VISIBLE_DEVICES")
+        .output()
+        .unwrap();
     assert!(output.status.success(), "{output:#?}");
 }
 
@@ -40,9 +46,20 @@ fn toolkit_compiles_every_lesson_through_nvcc_and_nvrtc() {
     in_parallel(course.lessons(), |lesson| {
         for program in Variant::BOTH.map(|variant| course.program(lesson, variant).unwrap()) {
             NvccBuild::of(&program, 90).unwrap();
-            let compiled = toolchain.compile(&program, &[], || Ok(Backend::Gpu { compute: 90, nvrtc: toolkit::find_nvrtc(None)? })).unwrap();
+            let compiled = toolchain
+                .compile(&program, &[], || {
+                    Ok(Backend::Gpu { compute: 90, nvrtc: toolkit::find_nvrtc(None)? })
+                })
+                .unwrap();
             assert!(!compiled.kernels.is_empty());
-            assert!(compiled.kernels.iter().all(|kernel| compiled.device.notes.symbols.contains_key(&kernel.signature)), "{compiled:#?}");
+            assert!(
+                compiled.kernels.iter().all(|kernel| compiled
+                    .device
+                    .notes
+                    .symbols
+                    .contains_key(&kernel.signature)),
+                "{compiled:#?}"
+            );
         }
     });
 }
@@ -53,13 +70,23 @@ fn no_recording_is_stale_and_each_shows_what_its_lesson_states() {
     for lesson in engine.course().lessons() {
         for (index, case) in lesson.recorded_cases().into_iter().enumerate() {
             let options = RunOptions { on: Some(Source::Recording), ..case };
-            let runs = engine.run_lesson(lesson, &Variant::BOTH, &options, &Control::default()).unwrap();
+            let runs =
+                engine.run_lesson(lesson, &Variant::BOTH, &options, &Control::default()).unwrap();
             let paragraphs = |text: &str| text.trim().split("\n\n").count();
             let filled = figures::fill(&lesson.explanation, Some(&runs));
-            assert!(index > 0 || paragraphs(&filled) == paragraphs(&lesson.explanation), "{} lacks a figure", lesson.id());
+            assert!(
+                index > 0 || paragraphs(&filled) == paragraphs(&lesson.explanation),
+                "{} lacks a figure",
+                lesson.id()
+            );
         }
     }
-    assert!(Sandbox::new().run(&["verify", "--on", "recording", "--experiments"]).stdout.contains(ALL_PASS));
+    assert!(
+        Sandbox::new()
+            .run(&["verify", "--on", "recording", "--experiments"])
+            .stdout
+            .contains(ALL_PASS)
+    );
 }
 
 #[test]
@@ -75,20 +102,55 @@ fn the_json_has_the_names_that_scripts_rely_on() {
     assert_eq!([&list[2]["id"], &list[2]["name"]], ["lesson-3", "shadowed-index"]);
     let json = sandbox.run(&["run", "oversized-block", "--json"]).json();
     let (broken, fixed) = (&json["runs"][0], &json["runs"][1]);
-    assert_eq!(json!([json["format"], json["lesson"], broken["variant"], broken["source"], broken["ok"], fixed["ok"]]), json!([1, "lesson-1", "broken", "recording", false, true]));
-    let (error, check, finding) = (&broken["errors"][0], &broken["checks"][0], &broken["findings"][0]);
-    assert_eq!(json!([error["code"], error["name"], error["line"]]), json!([1, "cudaErrorInvalidValue", 24]));
-    assert_eq!(json!([check["name"], check["total"], check["wrong"]]), json!(["pos", 90000, 90000]));
-    assert_eq!(json!([finding["severity"], finding["line"], finding["lesson"], broken["times"]["kernel_ns"]]), json!(["error", 24, "lesson-1", null]));
+    assert_eq!(
+        json!([
+            json["format"],
+            json["lesson"],
+            broken["variant"],
+            broken["source"],
+            broken["ok"],
+            fixed["ok"]
+        ]),
+        json!([1, "lesson-1", "broken", "recording", false, true])
+    );
+    let (error, check, finding) =
+        (&broken["errors"][0], &broken["checks"][0], &broken["findings"][0]);
+    assert_eq!(
+        json!([error["code"], error["name"], error["line"]]),
+        json!([1, "cudaErrorInvalidValue", 24])
+    );
+    assert_eq!(
+        json!([check["name"], check["total"], check["wrong"]]),
+        json!(["pos", 90000, 90000])
+    );
+    assert_eq!(
+        json!([
+            finding["severity"],
+            finding["line"],
+            finding["lesson"],
+            broken["times"]["kernel_ns"]
+        ]),
+        json!(["error", 24, "lesson-1", null])
+    );
 }
 
 #[test]
 fn a_run_says_where_it_came_from_and_a_named_source_never_falls_back() {
     let sandbox = Sandbox::new();
     let recorded = sandbox.run(&["run", "3", "--fixed"]).stdout;
-    assert!(recorded.contains("recorded on NVIDIA") && recorded.contains("The GPU was not used") && !recorded.contains(['\x1b', '✗']), "{recorded}");
-    let source = |set| sandbox.run(&["run", "1", "--set", set, "--json"]).json()["runs"][0]["source"].clone();
-    assert_eq!([source("n=30000"), source("block=1025"), source("block=77")], ["recording", "recording", "sim"]);
+    assert!(
+        recorded.contains("recorded on NVIDIA")
+            && recorded.contains("The GPU was not used")
+            && !recorded.contains(['\x1b', '✗']),
+        "{recorded}"
+    );
+    let source = |set| {
+        sandbox.run(&["run", "1", "--set", set, "--json"]).json()["runs"][0]["source"].clone()
+    };
+    assert_eq!(
+        [source("n=30000"), source("block=1025"), source("block=77")],
+        ["recording", "recording", "sim"]
+    );
     for on in ["gpu", "recording"] {
         assert_eq!(sandbox.run(&["run", "1", "--set", "block=77", "--on", on]).status, Some(2));
     }
@@ -99,13 +161,27 @@ fn a_simulated_run_is_the_same_every_time_and_has_no_times() {
     let run = || Sandbox::new().run(&["run", "4", "--on", "sim", "--json"]).json();
     let first = run();
     assert_eq!(first, run());
-    assert_eq!(json!([first["runs"][0]["times"], first["runs"][0]["reports"], first["runs"][0]["queue"]["stall"]["after_launches"]]), json!([null, [], 1022]));
+    assert_eq!(
+        json!([
+            first["runs"][0]["times"],
+            first["runs"][0]["reports"],
+            first["runs"][0]["queue"]["stall"]["after_launches"]
+        ]),
+        json!([null, [], 1022])
+    );
 }
 
 #[test]
 fn a_sweep_shows_where_a_setting_breaks_on_an_older_card() {
-    let json = Sandbox::new().run(&["run", "1", "--broken", "--card", "gtx-280", "--sweep", "block=512,513", "--json"]).json();
-    let seen: Vec<_> = json["runs"].as_array().unwrap().iter().map(|run| json!([run["value"], run["ok"], run["errors"][0]["from_card"]])).collect();
+    let json = Sandbox::new()
+        .run(&["run", "1", "--broken", "--card", "gtx-280", "--sweep", "block=512,513", "--json"])
+        .json();
+    let seen: Vec<_> = json["runs"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|run| json!([run["value"], run["ok"], run["errors"][0]["from_card"]]))
+        .collect();
     assert_eq!(seen, [json!([512, true, null]), json!([513, false, true])]);
 }
 
@@ -113,7 +189,10 @@ fn a_sweep_shows_where_a_setting_breaks_on_an_older_card() {
 fn thread_maps_show_each_lessons_fault() {
     for lesson in ["3", "11", "12", "17"] {
         let text = Sandbox::new().run(&["run", lesson, "--threads"]).stdout;
-        insta::assert_snapshot!(format!("threads-{lesson}"), text.split_once("Threads (down)").unwrap().1);
+        insta::assert_snapshot!(
+            format!("threads-{lesson}"),
+            text.split_once("Threads (down)").unwrap().1
+        );
     }
 }
 
@@ -143,16 +222,29 @@ fn a_handout_keeps_its_answers_back_unless_asked() {
 #[test]
 fn explain_and_doctor_answer_with_no_gpu() {
     let sandbox = Sandbox::new();
-    let fault = sandbox.run(&["explain", "an", "illegal memory access was encountered", "--json"]).json();
-    assert_eq!(json!([fault["code"], fault["sticky"], fault["lessons"][0]]), json!([700, true, "lesson-9"]));
+    let fault =
+        sandbox.run(&["explain", "an", "illegal memory access was encountered", "--json"]).json();
+    assert_eq!(
+        json!([fault["code"], fault["sticky"], fault["lessons"][0]]),
+        json!([700, true, "lesson-9"])
+    );
     let doctor = sandbox.run(&["doctor", "--json"]).json();
-    assert_eq!(json!([doctor["gpu_works"], doctor["simulator_works"], doctor["problems"][0].is_string()]), json!([false, true, true]));
+    assert_eq!(
+        json!([doctor["gpu_works"], doctor["simulator_works"], doctor["problems"][0].is_string()]),
+        json!([false, true, true])
+    );
 }
 
 #[test]
 fn every_command_that_the_readme_shows_runs() {
-    let (sandbox, readme) = (Sandbox::new(), std::fs::read_to_string(project("README.md")).unwrap());
-    let commands: Vec<_> = readme.lines().filter_map(|line| line.strip_prefix("workbench ").or(line.strip_prefix("cargo run --release -- "))).collect();
+    let (sandbox, readme) =
+        (Sandbox::new(), std::fs::read_to_string(project("README.md")).unwrap());
+    let commands: Vec<_> = readme
+        .lines()
+        .filter_map(|line| {
+            line.strip_prefix("workbench ").or(line.strip_prefix("cargo run --release -- "))
+        })
+        .collect();
     assert!(commands.len() >= 6);
     std::fs::copy(common::data("programs/smooth.bad.cu"), sandbox.path().join("my.cu")).unwrap();
     for command in commands {
@@ -165,7 +257,10 @@ fn every_command_that_the_readme_shows_runs() {
             assert_eq!(terminal.ends_cleanly(), 0);
         } else {
             let ran = sandbox.run(&words);
-            assert!(ran.status == Some(i32::from(words[0] == "check")) && !ran.stdout.is_empty(), "{command}: {ran:#?}");
+            assert!(
+                ran.status == Some(i32::from(words[0] == "check")) && !ran.stdout.is_empty(),
+                "{command}: {ran:#?}"
+            );
         }
     }
 }

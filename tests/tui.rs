@@ -11,7 +11,8 @@ const PAGE_UP: &str = "\x1b[5~";
 
 /// A frame may come in pieces, so the screen is given time to become the one that is stored.
 fn snapshot(terminal: &Terminal, name: &str) {
-    let stored = std::fs::read_to_string(project(&format!("tests/snapshots/tui__{name}.snap"))).unwrap_or_default();
+    let stored = std::fs::read_to_string(project(&format!("tests/snapshots/tui__{name}.snap")))
+        .unwrap_or_default();
     let body = stored.splitn(3, "---\n").nth(2).unwrap_or_default().trim_end();
     for _ in 0..if body.is_empty() { 50 } else { 3000 } {
         if terminal.text().trim_end() == body {
@@ -58,7 +59,10 @@ fn a_learner_goes_through_a_whole_lesson_and_resumes() {
     for (index, (keys, text, name)) in screens.into_iter().enumerate() {
         terminal.press(keys, text);
         snapshot(&terminal, name);
-        assert!(index >= 5 || !terminal.text().to_lowercase().contains("shadow"), "{name} gives the cause away");
+        assert!(
+            index >= 5 || !terminal.text().to_lowercase().contains("shadow"),
+            "{name} gives the cause away"
+        );
     }
     terminal.press("l", "attempt.cu");
     terminal.press("n", "1 of 3");
@@ -74,17 +78,31 @@ fn a_learner_goes_through_a_whole_lesson_and_resumes() {
 #[test]
 fn a_teacher_presents_a_whole_lesson_and_progress_is_left_alone() {
     let sandbox = Sandbox::new();
-    let mut terminal = start(&sandbox, &["present", "24", "--on", "gpu"], 120, 44);
+    let mut terminal = start(&sandbox, &["present", "24", "--on", "gpu"], 120, 56);
     terminal.wait_for("R switches to the recording");
     terminal.press("R", "recorded on");
-    let named = [(1, "story"), (2, "code"), (3, "question"), (6, "calls"), (10, "verdict"), (11, "answer"), (13, "curves"), (15, "fix"), (16, "explanation"), (17, "rule")];
+    let named = [
+        (1, "story"),
+        (2, "code"),
+        (3, "question"),
+        (6, "calls"),
+        (10, "verdict"),
+        (11, "answer"),
+        (13, "curves"),
+        (15, "fix"),
+        (16, "explanation"),
+        (17, "rule"),
+    ];
     for slide in 1..=17 {
         terminal.wait_for(&format!(" {slide}/17"));
         assert!(!terminal.text().contains("Let them"), "the notes show unasked");
         if slide == 14 {
             terminal.wait_for("d_dust in orbit");
         }
-        named.iter().filter(|named| named.0 == slide).for_each(|(_, name)| snapshot(&terminal, &format!("present-{name}")));
+        named
+            .iter()
+            .filter(|named| named.0 == slide)
+            .for_each(|(_, name)| snapshot(&terminal, &format!("present-{name}")));
         terminal.send(if slide % 2 == 0 { " " } else { PAGE_DOWN });
     }
     terminal.wait_for("That is the end");
@@ -151,8 +169,13 @@ fn it_follows_a_resize_takes_clicks_and_honours_no_color() {
     terminal.press("ll3", "Time");
     snapshot(&terminal, "summary-wide");
     let screen = terminal.parser.lock().unwrap().screen().clone();
-    assert!((0..50).all(|row| (0..200).all(|column| screen.cell(row, column).unwrap().fgcolor() == vt100::Color::Default)));
+    assert!((0..50).all(|row| {
+        (0..200).all(|column| screen.cell(row, column).unwrap().fgcolor() == vt100::Color::Default)
+    }));
     terminal.send("\x03");
     assert_eq!(terminal.ends_cleanly(), 0);
-    eventually(|| "saved progress".to_owned(), || sandbox.path().join("data/cuda-workbench/built-in/progress.json").exists());
+    eventually(
+        || "saved progress".to_owned(),
+        || sandbox.path().join("data/cuda-workbench/built-in/progress.json").exists(),
+    );
 }

@@ -1,1 +1,31 @@
-fn main() {}
+//! `cargo bench --bench speed [-- PART…]`: every command and the TUI, and on a GPU nvcc beside them.
+
+#[path = "../common/mod.rs"]
+mod common;
+mod gpu;
+mod local;
+mod tui;
+
+use common::{Sandbox, json, workbench};
+
+fn main() {
+    let has_gpu = json(workbench(&Sandbox::new(), &["doctor", "--json"]))["gpu_works"] == true;
+    let parts: [(&str, bool, fn()); 9] = [
+        ("commands", false, local::commands),
+        ("large", false, local::large_inputs),
+        ("tui", false, tui::responsiveness),
+        ("save", false, tui::save_on_simulator),
+        ("run", true, gpu::run_lesson),
+        ("save", true, tui::save_on_gpu),
+        ("launches", true, gpu::launches),
+        ("timings", true, gpu::timings),
+        ("check", true, gpu::check),
+    ];
+    let wanted: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    for (name, needs_gpu, measure) in parts
+        .into_iter()
+        .filter(|part| wanted.is_empty() || wanted.iter().any(|name| name == part.0))
+    {
+        if needs_gpu && !has_gpu { println!("{name}: skipped, no GPU") } else { measure() }
+    }
+}

@@ -27,6 +27,10 @@ const CLOCKS: [&str; 5] = [
     "_ZNSt6chrono3_V212system_clock3nowEv",
 ];
 
+/// An exception that leaves `main` ends the program as C++ says, and never reaches the worker's frames.
+const CALL_MAIN: &str = "extern \"C\" int wb_call_main(int (*__main)(int, char **, char **), int __count, char **__words, \
+    char **__environment) noexcept { return __main(__count, __words, __environment); }\n";
+
 static ERROR_CODES_H: LazyLock<String> = LazyLock::new(|| {
     let names: String =
         KNOWN_CODES.iter().map(|known| format!("  {} = {},\n", known.name, known.code.0)).collect();
@@ -59,7 +63,7 @@ pub fn build(
     arguments.extend(["-shared", "-Wl,-Bsymbolic", "-o", "host.so", "main.cpp"].map(String::from));
     arguments.extend(CLOCKS.map(|clock| format!("-Wl,--wrap={clock}")));
     let headers = headers(&split.prelude);
-    let main = format!("#include \"{}\"\n", split.host[0].0);
+    let main = format!("{CALL_MAIN}#include \"{}\"\n", split.host[0].0);
     cache.get_or_build(("host", compiler, &arguments, headers, &split.host), |folder| {
         let own = split.host.iter().map(|(name, text)| (name.as_str(), text.as_str()));
         let files = own.chain(headers).chain([("main.cpp", main.as_str())]);

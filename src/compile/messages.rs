@@ -64,17 +64,33 @@ pub fn syntax_error(program: &Program) -> Option<CompilerMessage> {
 }
 
 /// The device compiler never sees a host function, so it only says that the name is unknown.
-pub fn name_host_functions(program: &Program, mut errors: Vec<CompilerMessage>) -> Vec<CompilerMessage> {
+pub fn name_host_functions(
+    program: &Program,
+    mut errors: Vec<CompilerMessage>,
+) -> Vec<CompilerMessage> {
     let functions = functions(program);
-    for error in errors.iter_mut().filter(|error| ["not declared", "undeclared", "undefined"].iter().any(|word| error.text.contains(word))) {
+    for error in errors.iter_mut().filter(|error| {
+        ["not declared", "undeclared", "undefined"].iter().any(|word| error.text.contains(word))
+    }) {
         let holds = |function: &Function, site: &Site| {
-            let lines = function.body.first().zip(function.body.last()).map(|(first, last)| first.line..=last.line);
-            program.site_in(function.file, site.line) == *site && lines.is_some_and(|lines| lines.contains(&site.line))
+            let lines = function
+                .body
+                .first()
+                .zip(function.body.last())
+                .map(|(first, last)| first.line..=last.line);
+            program.site_in(function.file, site.line) == *site
+                && lines.is_some_and(|lines| lines.contains(&site.line))
         };
-        let in_device_code = error.site.as_ref().is_some_and(|site| functions.iter().any(|function| function.is_device && holds(function, site)));
+        let in_device_code = error.site.as_ref().is_some_and(|site| {
+            functions.iter().any(|function| function.is_device && holds(function, site))
+        });
         let name = error.text.split(['\'', '"']).nth(1).unwrap_or_default();
-        if in_device_code && functions.iter().any(|function| !function.is_device && function.name == name) {
-            error.text = format!("`{name}` is a host function, and device code cannot call it. Mark it `__host__ __device__`");
+        if in_device_code
+            && functions.iter().any(|function| !function.is_device && function.name == name)
+        {
+            error.text = format!(
+                "`{name}` is a host function, and device code cannot call it. Mark it `__host__ __device__`"
+            );
         }
     }
     errors

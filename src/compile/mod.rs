@@ -203,7 +203,10 @@ impl Toolchain {
 fn explain_errors(program: &Program, errors: Vec<CompilerMessage>) -> Vec<CompilerMessage> {
     let refusals = unsupported::refusals(program, &errors);
     if refusals.is_empty() {
-        messages::syntax_error(program).into_iter().chain(messages::name_host_functions(program, errors)).collect()
+        messages::syntax_error(program)
+            .into_iter()
+            .chain(messages::name_host_functions(program, errors))
+            .collect()
     } else {
         refusals
     }

@@ -15,21 +15,38 @@ const PIECES: &str = "__global__ __device__ __host__ __shared__ __constant__ __m
     cudaMalloc <<< >>> << >> < > ( ) { } [ ] ; , : :: = += * & . -> # ## #define #include #if \"s\" \" ' R\"( // /* */ \\ 1 é";
 
 fn config() -> ProptestConfig {
-    ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() }
+    ProptestConfig {
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    }
 }
 
 fn pieces() -> impl Strategy<Value = String> {
-    let piece = (prop::sample::select(PIECES.split(' ').collect::<Vec<_>>()), prop::sample::select(&["", " ", " ", " ", "\n"][..]));
-    prop::collection::vec(piece, 0..60).prop_map(|pieces| pieces.into_iter().flat_map(|(piece, gap)| [piece, gap]).collect())
+    let piece = (
+        prop::sample::select(PIECES.split(' ').collect::<Vec<_>>()),
+        prop::sample::select(&["", " ", " ", " ", "\n"][..]),
+    );
+    prop::collection::vec(piece, 0..60)
+        .prop_map(|pieces| pieces.into_iter().flat_map(|(piece, gap)| [piece, gap]).collect())
 }
 
 /// Loose pieces, or a real program with some of them in place of a stretch.
 fn text() -> impl Strategy<Value = String> {
     let real = include_str!("../../kernels/17-lossy-reduction/broken.cu").replace("sweep(", "k(");
     let damaged = (0..real.len(), 0..40usize, pieces()).prop_map(move |(at, cut, pieces)| {
-        format!("{}{}{}", &real[..at], pieces.chars().take(cut).collect::<String>(), &real[real.len().min(at + cut)..])
+        format!(
+            "{}{}{}",
+            &real[..at],
+            pieces.chars().take(cut).collect::<String>(),
+            &real[real.len().min(at + cut)..]
+        )
     });
-    prop_oneof![pieces(), pieces().prop_map(|body| format!("__global__ void k(int *x) {{ {body} }}")), damaged]
+    prop_oneof![
+        pieces(),
+        pieces().prop_map(|body| format!("__global__ void k(int *x) {{ {body} }}")),
+        damaged
+    ]
 }
 
 proptest! {
@@ -74,5 +91,8 @@ fn the_device_side_keeps_what_kernels_reach_and_no_host_code() {
         __global__ void k(P *p) { p->x = N; }\nint main() {}\n";
     let device = split(&Program::from_text("a.cu", text)).device.remove(0).1;
     assert!(["N = 4", "struct P", "p->x = N"].iter().all(|kept| device.contains(kept)), "{device}");
-    assert!(!["vector", "print", "main"].iter().any(|dropped| device.contains(dropped)), "{device}");
+    assert!(
+        !["vector", "print", "main"].iter().any(|dropped| device.contains(dropped)),
+        "{device}"
+    );
 }

@@ -130,7 +130,8 @@ pub fn assigns(tokens: &[Token], at: usize) -> bool {
 /// Whether the code stores through `name`, as in `name[i].x = …`, `*name += …` or `atomicAdd(&name[i], …)`.
 pub fn stores_through(code: &[Token], name: &str) -> bool {
     let text = |at: usize| code.get(at).map_or("", |token| token.text);
-    (1..code.len()).filter(|&at| text(at) == name).any(|at| {
+    let is_declared = |at: usize| code[at - 1].is_word() && !matches!(text(at - 1), "else" | "do");
+    (1..code.len()).filter(|&at| text(at) == name && !is_declared(at)).any(|at| {
         let (mut end, mut is_indirect) = (
             at + 1,
             text(at - 1) == "*" && at > 1 && matches!(text(at - 2), ";" | "{" | "}" | ")" | "else"),

@@ -114,7 +114,10 @@ impl Engine {
         let mut second = match rehearsal {
             Ok(second) => second,
             Err(EngineError::Compile { errors, .. }) => {
-                return Checked::of(live, cut_short(errors.first().map_or("", |error| &error.text)));
+                return Checked::of(
+                    live,
+                    cut_short(errors.first().map_or("", |error| &error.text)),
+                );
             }
             Err(EngineError::GaveUp(why)) => return Checked::of(live, cut_short(&why)),
             Err(error) => return Checked::of(live, cut_short(&error.to_string())),

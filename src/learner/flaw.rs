@@ -92,7 +92,8 @@ fn hands_over(run: &Run, check: &Check) -> bool {
     match check.samples[..] {
         // A whole number could equal some size or count by chance.
         [only] => {
-            only.want.0.fract() != 0.0 && (check.want_was_uploaded || arguments.any(|it| *it == Argument::Real(only.want)))
+            only.want.0.fract() != 0.0
+                && (check.want_was_uploaded || arguments.any(|it| *it == Argument::Real(only.want)))
         }
         _ => check.want_was_uploaded,
     }

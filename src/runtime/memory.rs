@@ -171,7 +171,9 @@ impl Runtime {
         }
         if code == ErrorCode::SUCCESS && self.conditions.skip_kernels && from == Pointer::Host {
             // SAFETY: the copy has just read these bytes.
-            self.results.note_upload(unsafe { std::slice::from_raw_parts(raw.from as *const u8, raw.bytes as usize) });
+            self.results.note_upload(unsafe {
+                std::slice::from_raw_parts(raw.from as *const u8, raw.bytes as usize)
+            });
         }
         // https://docs.nvidia.com/cuda/cuda-runtime-api/api-sync-behavior.html
         let ends = [raw.to, raw.from].map(|end| self.buffers.memory_at(end));

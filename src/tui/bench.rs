@@ -224,10 +224,20 @@ impl Bench {
                 )));
             }
             left.extend(comparison.note.as_ref().map(|note| {
-                muted(format!(" · {}", note.trim_start_matches("The GPU was not used: ").split(" (").next().unwrap_or_default()))
+                muted(format!(
+                    " · {}",
+                    note.trim_start_matches("The GPU was not used: ")
+                        .split(" (")
+                        .next()
+                        .unwrap_or_default()
+                ))
             }));
         }
-        let status = if pane == Pane::Threads { self.status() } else { self.runs.status().or(self.sweep.status()) };
+        let status = if pane == Pane::Threads {
+            self.status()
+        } else {
+            self.runs.status().or(self.sweep.status())
+        };
         let right = status.map(|status| span(format!("{status}…"), theme::HEADING));
         canvas.lines(
             row.inner(Margin::new(1, 0)),

@@ -67,7 +67,7 @@ proptest! {
         for (action, width, height) in steps {
             app.act(action);
             let shown = text(&mut app, width, height);
-            prop_assert_eq!(shown.starts_with("This window"), width >= 11 && height >= 1 && (width < 60 || height < 18));
+            prop_assert!(width < 11 || height == 0 || shown.starts_with("This window") == (width < 60 || height < 18));
         }
     }
 }

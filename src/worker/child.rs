@@ -17,7 +17,8 @@ use crate::device::{Device, unlinked};
 use crate::runtime;
 use crate::trace::Trace;
 
-type Main = unsafe extern "C" fn(i32, *const *const c_char, *const *const c_char) -> i32;
+type CallMain =
+    unsafe extern "C" fn(*const c_void, i32, *const *const c_char, *const *const c_char) -> i32;
 
 unsafe extern "C" {
     static stdout: *mut libc::FILE;
@@ -110,8 +111,8 @@ fn run_program(library: &std::path::Path, words: &[CString]) -> Result<std::conv
         // Registered first, so that it runs after the program's own destructors.
         on_exit(exited, std::ptr::null_mut());
         let library = Library::open(Some(library), RTLD_NOW).map_err(unlinked)?;
-        let main = library.get::<Main>("main")?;
-        libc::exit(main(words.len() as i32, arguments.as_ptr(), environ))
+        let (call, main) = (library.get::<CallMain>("wb_call_main")?, *library.get("main")?);
+        libc::exit(call(main, words.len() as i32, arguments.as_ptr(), environ))
     }
 }
 

@@ -60,7 +60,11 @@ pub struct Ran {
 impl From<Output> for Ran {
     fn from(output: Output) -> Self {
         let text = |bytes| String::from_utf8(bytes).expect("the workbench prints UTF-8");
-        Self { status: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Self {
+            status: output.status.code(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 }
 
@@ -86,7 +90,10 @@ pub fn in_parallel<T: Sync>(items: &[T], test: impl Fn(&T) + Sync) {
         for _ in 0..std::thread::available_parallelism().map_or(1, usize::from).min(8) {
             scope.spawn(|| {
                 while let Some(item) = next() {
-                    failures.fetch_add(catch_unwind(AssertUnwindSafe(|| test(item))).is_err().into(), Ordering::Relaxed);
+                    failures.fetch_add(
+                        catch_unwind(AssertUnwindSafe(|| test(item))).is_err().into(),
+                        Ordering::Relaxed,
+                    );
                 }
             });
         }

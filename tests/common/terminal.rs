@@ -14,6 +14,10 @@ pub struct Terminal {
     keys: Box<dyn Write + Send>,
 }
 
+fn cells(count: u16) -> std::num::NonZero<u16> {
+    count.try_into().unwrap()
+}
+
 fn size(cols: u16, rows: u16) -> PtySize {
     PtySize { cols, rows, ..PtySize::default() }
 }
@@ -29,7 +33,7 @@ impl Terminal {
         }
         command.get_current_dir().into_iter().for_each(|folder| builder.cwd(folder));
         let pair = native_pty_system().openpty(size(columns, rows)).unwrap();
-        let parser = Arc::new(Mutex::new(vt100::Parser::new(rows, columns, 0)));
+        let parser = Arc::new(Mutex::new(vt100::Parser::new(cells(rows), cells(columns), 0)));
         let (mut output, screen) = (pair.master.try_clone_reader().unwrap(), parser.clone());
         let child = pair.slave.spawn_command(builder).unwrap();
         std::thread::spawn(move || {
@@ -43,7 +47,11 @@ impl Terminal {
 
     pub fn text(&self) -> String {
         let parser = self.parser.lock().unwrap();
-        parser.screen().rows(0, parser.screen().size().1).map(|row| row.trim_end().to_owned() + "\n").collect()
+        parser
+            .screen()
+            .rows(0, parser.screen().size().1.get())
+            .map(|row| row.trim_end().to_owned() + "\n")
+            .collect()
     }
 
     pub fn wait_for(&self, text: &str) {
@@ -61,16 +69,27 @@ impl Terminal {
     }
 
     pub fn resize(&self, columns: u16, rows: u16) {
-        self.parser.lock().unwrap().screen_mut().set_size(rows, columns);
+        self.parser.lock().unwrap().screen_mut().set_size(cells(rows), cells(columns));
         self.master.resize(size(columns, rows)).unwrap();
     }
 
     /// Waits for the end, and for the terminal to be as it was found. Gives the exit status.
     pub fn ends_cleanly(&mut self) -> u32 {
         let status = self.child.wait().unwrap().exit_code();
-        let is_restored = |screen: &vt100::Screen| !screen.alternate_screen() && !screen.hide_cursor() && screen.mouse_protocol_mode() == vt100::MouseProtocolMode::None;
-        eventually(|| "a restored terminal".to_owned(), || is_restored(self.parser.lock().unwrap().screen()));
-        assert_ne!(self.master.get_termios().unwrap().local_flags.bits() & libc::ECHO, 0, "still in raw mode");
+        let is_restored = |screen: &vt100::Screen| {
+            !screen.alternate_screen()
+                && !screen.hide_cursor()
+                && screen.mouse_protocol_mode() == vt100::MouseProtocolMode::None
+        };
+        eventually(
+            || "a restored terminal".to_owned(),
+            || is_restored(self.parser.lock().unwrap().screen()),
+        );
+        assert_ne!(
+            self.master.get_termios().unwrap().local_flags.bits() & libc::ECHO,
+            0,
+            "still in raw mode"
+        );
         status
     }
 }

@@ -7,6 +7,9 @@ use super::shadow::{Cell, Manner, Stamp, Time};
 use crate::device::Address;
 use crate::run::{ErrorCode, Touch};
 
+/// No read has this manner, so in a cell's `read` it marks a plain write that an atomic has followed.
+const DISPLACED_WRITE: Manner = Manner::Accumulates;
+
 #[derive(Clone, Copy)]
 pub struct Access {
     pub address: Address,
@@ -172,21 +175,24 @@ impl Machine {
             }
             let read_is_rival = *read >= floor && !order.is_before(*read);
             if access.writes {
-                if read_is_rival
-                    && rival.is_none()
-                    && conflicts(*read, false, &access, self.block.thread)
-                {
-                    rival = Some(Rival { stamp: *read, wrote: false });
+                if read_is_rival && rival.is_none() {
+                    let wrote = read.manner() == DISPLACED_WRITE;
+                    rival = (wrote || conflicts(*read, false, &access, self.block.thread))
+                        .then_some(Rival { stamp: *read, wrote });
                 }
-                // A read that atomics may pass still races with a later plain write.
-                (*write, *read) = (
-                    stamp,
-                    if read_is_rival && access.manner != Manner::Plain {
-                        *read
-                    } else {
-                        Stamp::default()
-                    },
-                );
+                // Atomics do not race with each other, so what came before them must stay in sight.
+                *read = match access.manner {
+                    Manner::Plain => Stamp::default(),
+                    Manner::Volatile if !read_is_rival => Stamp::default(),
+                    _ if access.manner.is_atomic()
+                        && write.manner() == Manner::Plain
+                        && write.time() >= self.launch_start.max(floor.time()) =>
+                    {
+                        write.made(DISPLACED_WRITE, 0)
+                    }
+                    _ => *read,
+                };
+                *write = stamp;
             } else if !read_is_rival {
                 // Of readers that nothing orders, the first is kept: it is the one that a later thread's write can hurt.
                 *read = stamp;

@@ -107,8 +107,8 @@ impl<'a> Canvas<'a> {
                 _ => continue,
             };
             if self.buffer[cell.as_position()].symbol() == " " {
-self.line(cell, vec![span(symbol, theme::ACCENT)]);
-}
+                self.line(cell, vec![span(symbol, theme::ACCENT)]);
+            }
         }
     }
 

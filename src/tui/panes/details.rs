@@ -110,10 +110,18 @@ pub fn results(run: &Run, area: Rect) -> Lines {
     let picture = |check: &Check| {
         // Garbage would flatten all the rest, so it is drawn at the edge.
         let wants = check.samples.iter().map(|sample| sample.want.0);
-        let (low, high) = wants.fold((f64::MAX, f64::MIN), |(low, high), want| (low.min(want), high.max(want)));
+        let (low, high) =
+            wants.fold((f64::MAX, f64::MIN), |(low, high), want| (low.min(want), high.max(want)));
         let margin = (high - low).max(high.abs()).max(low.abs());
         let series = |value: fn(&crate::run::Sample) -> f64, style, marker| Series {
-            points: check.samples.iter().filter(|sample| !value(sample).is_nan()).map(|sample| (sample.index as f64, value(sample).max(low - margin).min(high + margin))).collect(),
+            points: check
+                .samples
+                .iter()
+                .filter(|sample| !value(sample).is_nan())
+                .map(|sample| {
+                    (sample.index as f64, value(sample).max(low - margin).min(high + margin))
+                })
+                .collect(),
             joined: false,
             style,
             marker,

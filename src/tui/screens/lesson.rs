@@ -130,7 +130,8 @@ impl Walk {
                 self.bench.runs.value().map(|runs| &runs.outcomes[variant]),
             );
             // The folder's name would give the cause away.
-            let [name, text] = take_top(Rect { width: column.width - 2 * (shown.len() as u16 - 1), ..column }, 1);
+            let [name, text] =
+                take_top(Rect { width: column.width - 2 * (shown.len() as u16 - 1), ..column }, 1);
             canvas.line(
                 name,
                 vec![

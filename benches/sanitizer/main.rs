@@ -1,0 +1,87 @@
+//! `cargo bench --bench sanitizer`, on a GPU: what Compute Sanitizer's four tools and the workbench
+//! report for each broken program. All run at the lesson's simulator sizes, since the tools are slow.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+use std::sync::Mutex;
+
+use common::{Sandbox, in_parallel, json, program, workbench};
+use cuda_workbench::course::{Course, Variant};
+use cuda_workbench::engine::nvcc::NvccBuild;
+
+const TIMED_OUT: i32 = 124;
+
+fn main() {
+    let (course, rows) = (Course::open(None).unwrap(), Mutex::new(Vec::new()));
+    let compute = json(workbench(&Sandbox::new(), &["doctor", "--json"]))["cards"][0]["compute"]
+        .as_u64()
+        .expect("this needs a GPU");
+    in_parallel(course.lessons(), |lesson| {
+        let (sandbox, id) = (Sandbox::new(), lesson.id());
+        let build =
+            NvccBuild::of(&course.program(lesson, Variant::Broken).unwrap(), compute as u32)
+                .unwrap();
+        let tool = |tool| {
+            let seconds = if lesson.time_limit == Some(1) { "8" } else { "60" };
+            let mut command = program(
+                &sandbox,
+                "timeout",
+                &["-k", "1", seconds, "compute-sanitizer", "--tool", tool],
+            );
+            let ran = command
+                .arg(build.binary())
+                .envs(
+                    lesson
+                        .sim
+                        .set
+                        .iter()
+                        .map(|(name, value)| (format!("WB_{name}"), value.to_string())),
+                )
+                .output()
+                .unwrap();
+            let text = String::from_utf8_lossy(&ran.stdout);
+            let mut reports = text
+                .lines()
+                .filter_map(|line| line.strip_prefix("========= "))
+                .filter(|line| !line.contains("COMPUTE-SANITIZER") && !line.contains("SUMMARY"));
+            let first =
+                reports.find(|line| !line.contains("Target application returned")).map(|line| {
+                    line.split(" of size")
+                        .next()
+                        .unwrap_or(line)
+                        .split(" (error")
+                        .next()
+                        .unwrap_or(line)
+                });
+            if matches!(ran.status.code(), Some(TIMED_OUT | 137) | None) {
+                "hangs".to_owned()
+            } else {
+                first.map_or("-".to_owned(), |line| {
+                    line.replace("__", "").replace("Program hit ", "")
+                })
+            }
+        };
+        let ours = |on| {
+            let mut command = workbench(&sandbox, &["run", &id, "--broken", "--on", on, "--json"]);
+            command.args(
+                lesson
+                    .sim
+                    .set
+                    .iter()
+                    .flat_map(|(name, value)| ["--set".to_owned(), format!("{name}={value}")]),
+            );
+            json(command)["runs"][0]["findings"][0]["kind"].as_str().unwrap_or("-").to_owned()
+        };
+        let cells = [
+            ["memcheck", "racecheck", "initcheck", "synccheck"].map(tool).join(" | "),
+            ["gpu", "sim"].map(ours).join(" | "),
+        ];
+        rows.lock()
+            .unwrap()
+            .push((lesson.number, format!("| {} | {} |", lesson.number, cells.join(" | "))));
+    });
+    let mut rows = rows.into_inner().unwrap();
+    rows.sort();
+    rows.iter().for_each(|(_, row)| println!("{row}"));
+}

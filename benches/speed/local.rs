@@ -1,0 +1,134 @@
+//! Commands that need no GPU, and large inputs.
+
+use std::process::{Command, Stdio};
+
+use crate::common::{Sandbox, empty_cache, here, median, milliseconds, output, row, workbench};
+
+pub const LAUNCHES: &str = "#include <chrono>\n__global__ void empty() {}\nint main(int, char **argv) {\n\
+    int n = atoi(argv[1]); empty<<<1, 1>>>(); cudaDeviceSynchronize(); auto start = std::chrono::steady_clock::now();\n\
+    for (int i = 0; i < n; i++) empty<<<1, 1>>>();\n\
+    cudaDeviceSynchronize(); printf(\"%f\", std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count()); }\n";
+
+fn timed(sandbox: &Sandbox, times: usize, arguments: &[&str]) -> f64 {
+    median((0..times).map(|_| milliseconds(|| output(workbench(sandbox, arguments)))))
+}
+
+fn cold_and_cached(sandbox: &Sandbox, what: &str, arguments: &[&str]) {
+    let cold = |_| {
+        empty_cache(sandbox);
+        timed(sandbox, 1, arguments)
+    };
+    row(&format!("{what}, empty cache"), median((0..3).map(cold)), "ms");
+    row(&format!("{what}, cached"), timed(sandbox, 5, arguments), "ms");
+}
+
+pub fn commands() {
+    let sandbox = Sandbox::new();
+    for command in [
+        "list",
+        "list --json",
+        "explain 700",
+        "run 4 --on recording",
+        "run 4 --on recording --json",
+        "handout 3",
+        "hint 3",
+    ] {
+        row(
+            &format!("`{command}`"),
+            timed(&sandbox, 21, &command.split(' ').collect::<Vec<_>>()),
+            "ms",
+        );
+    }
+    cold_and_cached(&sandbox, "`run 1 --on sim`", &["run", "1", "--on", "sim"]);
+    cold_and_cached(
+        &sandbox,
+        "`check smooth.bad.cu --on sim`",
+        &["check", &here("tests/data/programs/smooth.bad.cu"), "--on", "sim"],
+    );
+    cold_and_cached(
+        &sandbox,
+        "`check 3 --on sim`, solved",
+        &["check", "3", "--on", "sim", "--file", &here("kernels/03-shadowed-index/fixed.cu")],
+    );
+    row("`verify --on sim`, first pass", timed(&sandbox, 1, &["verify", "--on", "sim"]), "ms");
+    row("`doctor`", timed(&sandbox, 3, &["doctor"]), "ms");
+}
+
+pub fn long_program() -> String {
+    let kernel = |k| {
+        format!(
+            "__global__ void k{k}(int *a, int n) {{\n  int i = blockIdx.x * blockDim.x + threadIdx.x;\n  if (i >= n) return;\n{}}}\n",
+            "  a[i] = a[i] % 7 + 1;\n".repeat(20)
+        )
+    };
+    let launches: String = (0..200).map(|k| format!("  k{k}<<<2, 64>>>(a, 100);\n")).collect();
+    format!(
+        "{}int main() {{ int *a; cudaMalloc(&a, 400); cudaMemset(a, 0, 400);\n{launches}cudaDeviceSynchronize(); }}\n",
+        (0..200).map(kernel).collect::<String>()
+    )
+}
+
+/// The most that the workbench's own process held, and the most that its worker did.
+pub fn peak_megabytes(mut command: Command) -> [f64; 2] {
+    let mut child = command.stdout(Stdio::null()).spawn().unwrap();
+    let read = |process: &str, file: &str| {
+        std::fs::read_to_string(format!("/proc/{process}/{file}")).unwrap_or_default()
+    };
+    let resident = |process: &str| {
+        read(process, "statm")
+            .split(' ')
+            .nth(1)
+            .and_then(|pages| pages.parse::<f64>().ok())
+            .unwrap_or(0.0)
+            * 4096e-6
+    };
+    let (id, mut peaks) = (child.id().to_string(), [0.0f64; 2]);
+    while child.try_wait().unwrap().is_none() {
+        let processes = std::fs::read_dir("/proc")
+            .unwrap()
+            .flatten()
+            .map(|entry| entry.file_name().display().to_string());
+        let workers = processes.filter(|process| {
+            read(process, "stat").rsplit(") ").next().and_then(|rest| rest.split(' ').nth(1))
+                == Some(&id)
+        });
+        peaks = [
+            peaks[0].max(resident(&id)),
+            workers.map(|worker| resident(&worker)).fold(peaks[1], f64::max),
+        ];
+        std::thread::sleep(std::time::Duration::from_millis(5));
+    }
+    peaks
+}
+
+pub fn large_inputs() {
+    let sandbox = Sandbox::new();
+    cold_and_cached(
+        &sandbox,
+        "`run 1 --on sim`, ten times the atoms",
+        &["run", "1", "--on", "sim", "--set", "n=300000"],
+    );
+    sandbox.write("long.cu", long_program());
+    cold_and_cached(
+        &sandbox,
+        "`check --on sim`, 5,000 lines",
+        &["check", "long.cu", "--on", "sim"],
+    );
+    sandbox.write("launches.cu", LAUNCHES);
+    let million = ["check", "launches.cu", "--on", "sim", "--", "1000000"];
+    row("`check --on sim`, a million launches", timed(&sandbox, 3, &million), "ms");
+    row(
+        "The same: peak memory, workbench and worker",
+        peak_megabytes(workbench(&sandbox, &million)).iter().sum(),
+        "MB",
+    );
+    let lesson = std::fs::read_to_string("lessons/04-unsynchronized-launches.yaml").unwrap();
+    for number in 1..=300 {
+        let copy = lesson.replace(
+            "number: 4\nname: unsynchronized-launches",
+            &format!("number: {number}\nname: copy-{number}"),
+        );
+        sandbox.write(&format!("course/lessons/{number}.yaml"), copy);
+    }
+    row("`list`, 300 lessons", timed(&sandbox, 11, &["--course", "course", "list"]), "ms");
+}
