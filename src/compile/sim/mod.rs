@@ -23,6 +23,7 @@ const HEADERS: [(&str, &str); 6] = [
 const COMMON: &str = "-std=gnu++17 -fPIC -pipe -I. -fvisibility=hidden -fdata-sections -fno-exceptions -fno-rtti \
     -fno-threadsafe-statics -fno-stack-protector -fno-builtin -fno-strict-aliasing -fsigned-char \
     -include prelude.h -include device_math.h";
+const SUPPORT: &str = "-O1 -foptimize-sibling-calls -fno-plt -w -c support.cpp -o support.o";
 /// At -O1 both compilers delete racing accesses.
 const WATCHED: &str = "-O0 -g1 -Wunused-variable -Wno-attributes -shared -nodefaultlibs \
     -fsanitize=thread,signed-integer-overflow,integer-divide-by-zero,alignment \
@@ -38,9 +39,8 @@ pub fn support(
     compiler: &HostCompiler,
     cache: &Cache,
 ) -> Result<Built, CompileError> {
-    cache.get_or_build(("support", compiler, COMMON, HEADERS), |folder| {
-        let arguments =
-            COMMON.split_whitespace().chain(["-O1", "-w", "-c", "support.cpp", "-o", "support.o"]);
+    cache.get_or_build(("support", compiler, COMMON, SUPPORT, HEADERS), |folder| {
+        let arguments = COMMON.split_whitespace().chain(SUPPORT.split(' '));
         compiler.run(folder, HEADERS, arguments, &unit.program)?;
         Ok((read(&folder.join("support.o"))?, Notes::default()))
     })

@@ -1,6 +1,7 @@
 //! The checks on each read and write of a kernel. This is the simulator's hot path.
 
-use super::block::{self, STACK_BYTES, Stop, WARP};
+use super::block::{self, Stop, WARP};
+use super::fiber::STACK_BYTES;
 use super::machine::Machine;
 use super::memory::{RegionId, Space};
 use super::shadow::{Cell, Manner, Stamp, Time};

@@ -1,11 +1,9 @@
 //! Runs the threads of one block. Each is a plain call until it has to wait; then it keeps its
-//! coroutine, and another coroutine goes on with the rest.
+//! fiber, and another fiber goes on with the rest.
 
 use std::ops::Range;
 
-use corosensei::stack::{DefaultStack, Stack};
-use corosensei::{Coroutine, Yielder};
-
+use super::fiber::{Context, Fiber, switch};
 use super::machine::machine;
 use super::shadow::{Stamp, Time};
 use crate::device::Address;
@@ -13,8 +11,6 @@ use crate::run::{Dim3, ErrorCode};
 
 pub const WARP: usize = 32;
 const MAX_THREADS: usize = 1024;
-/// CUDA gives a thread at most 512 KiB.
-pub const STACK_BYTES: u64 = 1 << 20;
 /// A warp that spins gives way to the others after this many rounds.
 const ROUNDS_PER_TURN: usize = 256;
 
@@ -50,7 +46,6 @@ pub enum State {
         mask: u32,
         place: u64,
     },
-    Stopped(Stop),
 }
 
 /// As in `support.cpp`.
@@ -60,26 +55,17 @@ pub struct Exchange {
     pub lanes: u32,
 }
 
-struct Fiber {
-    coroutine: Coroutine<(), State, ()>,
-    stack: Address,
-}
-
-impl Drop for Fiber {
-    fn drop(&mut self) {
-        // SAFETY: its stack holds only kernel frames and hooks that own nothing.
-        unsafe { self.coroutine.force_reset() };
-    }
-}
-
 pub struct Block {
     indices: Vec<Dim3>,
     states: Vec<State>,
-    waiting: Vec<Option<Box<Fiber>>>,
-    #[allow(clippy::vec_box, reason = "they move in and out of `waiting` at every switch")]
-    idle: Vec<Box<Fiber>>,
+    fibers: Vec<Fiber>,
+    /// Indices into `fibers`: of the one that each waiting thread is on, of the spare ones, and of the one that runs.
+    fiber_of: Vec<usize>,
+    idle: Vec<usize>,
+    running: usize,
+    scheduler: Context,
+    stopped: Option<Stop>,
     unstarted: Range<usize>,
-    yielder: *const Yielder<(), State>,
     offers: Vec<u64>,
     /// The lanes that each thread met in its latest warp operation.
     groups: Vec<u32>,
@@ -111,10 +97,13 @@ impl Block {
         Self {
             indices: Vec::new(),
             states: Vec::new(),
-            waiting: (0..MAX_THREADS).map(|_| None).collect(),
+            fibers: Vec::new(),
+            fiber_of: vec![0; MAX_THREADS],
             idle: Vec::new(),
+            running: 0,
+            scheduler: Context::default(),
+            stopped: None,
             unstarted: 0..0,
-            yielder: std::ptr::null(),
             offers: vec![0; MAX_THREADS],
             groups: vec![0; MAX_THREADS],
             exchange: Exchange { values: [0; WARP], lanes: 0 },
@@ -192,49 +181,62 @@ pub fn index_in(size: Dim3, number: u64) -> Dim3 {
     Dim3::new((number % x) as u32, (number / x % y) as u32, (number / x / y) as u32)
 }
 
-fn new_fiber() -> Box<Fiber> {
-    let stack =
-        DefaultStack::new(STACK_BYTES as usize).expect("address space for a thread's stack");
-    let low = stack.base().get() as Address - STACK_BYTES;
-    let work = |yielder: &Yielder<(), State>, ()| {
-        loop {
-            machine().block.yielder = yielder;
-            while let Some(thread) = machine().block.unstarted.next() {
-                let now = machine();
-                now.block.enter(thread, now.time);
-                let kernel = &now.library.kernels[now.launch.kernel];
-                // SAFETY: the arguments were copied from a call of this kernel's own stub.
-                unsafe { (kernel.call)(kernel.function, now.arguments.as_ptr()) };
-                let now = machine();
-                now.settle_thread();
-                now.block.idle_turns = 0;
-                now.block.states[thread] =
-                    if now.block.has_returned { State::Returned } else { State::Finished };
-            }
-            yielder.suspend(State::Finished);
+/// All that a fiber ever does.
+extern "C" fn start_threads() -> ! {
+    loop {
+        while let Some(thread) = machine().block.unstarted.next() {
+            let now = machine();
+            now.block.enter(thread, now.time);
+            let kernel = &now.library.kernels[now.launch.kernel];
+            // SAFETY: the arguments were copied from a call of this kernel's own stub.
+            unsafe { (kernel.call)(kernel.function, now.arguments.as_ptr()) };
+            let now = machine();
+            now.settle_thread();
+            now.block.idle_turns = 0;
+            now.block.states[now.block.thread] = if now.block.has_returned { State::Returned } else { State::Finished };
         }
-    };
-    Box::new(Fiber { coroutine: Coroutine::with_stack(stack, work), stack: low })
+        let block = &mut machine().block;
+        block.idle.push(block.running);
+        pause();
+    }
 }
 
-fn resume(mut fiber: Box<Fiber>) -> Result<(), Stop> {
-    machine().block.stack = fiber.stack;
-    let state = fiber.coroutine.resume(()).as_yield().expect("a fiber never returns");
+/// Inlined, like `wait`, so that the processor predicts the return into the next thread from the call out of the last.
+#[inline(always)]
+fn resume(fiber: usize) -> Result<(), Stop> {
     let block = &mut machine().block;
-    match state {
-        State::Stopped(stop) => return Err(stop),
-        State::Finished => block.idle.push(fiber),
-        _ => (block.states[block.thread], block.waiting[block.thread]) = (state, Some(fiber)),
-    }
-    Ok(())
+    (block.running, block.stack) = (fiber, block.fibers[fiber].floor());
+    // SAFETY: the fiber is new or has paused, and only this function resumes it.
+    unsafe { switch(&raw mut block.scheduler, block.fibers[fiber].context) };
+    machine().block.stopped.map_or(Ok(()), Err)
+}
+
+#[inline(always)]
+fn pause() {
+    let block = &mut machine().block;
+    // SAFETY: a fiber runs only inside `resume`, which has stored the scheduler's context.
+    unsafe { switch(&raw mut block.fibers[block.running].context, block.scheduler) };
 }
 
 fn start(threads: Range<usize>) -> Result<(), Stop> {
     machine().block.unstarted = threads;
     while !machine().block.unstarted.is_empty() {
-        resume(machine().block.idle.pop().unwrap_or_else(new_fiber))?;
+        let Block { idle, fibers, .. } = &mut machine().block;
+        if idle.is_empty() {
+            idle.push(fibers.len());
+            fibers.push(Fiber::new(start_threads, fibers.len()));
+        }
+        resume(idle.pop().expect("filled above"))?;
     }
     Ok(())
+}
+
+/// After a stop, the fibers that were in mid-kernel can never be used again.
+fn abandon_fibers() {
+    let block = &mut machine().block;
+    block.stopped = None;
+    block.idle.clear();
+    block.fibers.clear();
 }
 
 /// Takes a warp's lanes in turn, as if in lockstep. Tells whether any could go on.
@@ -253,11 +255,11 @@ fn advance(warp: Range<usize>) -> Result<bool, Stop> {
         }
         for thread in warp.clone() {
             let now = machine();
-            if let Some(fiber) =
-                now.block.waiting[thread].take_if(|_| now.block.states[thread] == State::Ready)
-            {
+            if now.block.states[thread] == State::Ready {
+                let later = now.block.fiber_of[(thread + 2) % MAX_THREADS];
+                now.block.fibers.get(later).inspect(|fiber| fiber.warm());
                 now.block.enter(thread, now.time);
-                resume(fiber)?;
+                resume(now.block.fiber_of[thread])?;
             }
         }
     }
@@ -317,7 +319,7 @@ pub fn run(number: u64) -> Option<Stop> {
     // SAFETY: as in `shape`.
     unsafe { BLOCK_INDEX = index_in(now.launch.grid, number) };
     let stop = run_threads().err()?;
-    machine().block.waiting.fill_with(|| None);
+    abandon_fibers();
     Some(stop)
 }
 
@@ -326,28 +328,30 @@ pub fn run_alone(block: Dim3, thread: Dim3) -> Result<(), Stop> {
     let own = std::mem::replace(&mut machine().block.indices[0], thread);
     // SAFETY: as in `shape`.
     unsafe { BLOCK_INDEX = block };
-    let result = start(0..1);
+    let result = start(0..1).inspect_err(|_| abandon_fibers());
     machine().block.indices[0] = own;
     result
 }
 
 /// From inside a kernel: lets other threads run.
+#[inline(always)]
 pub fn wait(state: State) {
-    let now = machine();
-    now.settle_thread();
-    let yielder = now.block.yielder;
-    // SAFETY: it is the running coroutine's own, and lives on that coroutine's stack.
-    unsafe { (*yielder).suspend(state) };
-    machine().block.yielder = yielder;
+    machine().settle_thread();
+    let block = &mut machine().block;
+    (block.states[block.thread], block.fiber_of[block.thread]) = (state, block.running);
+    pause();
 }
 
 /// From inside a kernel: ends the launch.
 pub fn stop(why: Stop) -> ! {
-    wait(State::Stopped(why));
+    machine().settle_thread();
+    machine().block.stopped = Some(why);
+    pause();
     unreachable!("a stopped thread is never resumed")
 }
 
 /// Gives the number of threads that voted.
+#[inline(always)]
 pub fn barrier(vote: bool, place: u64) -> u32 {
     if machine().trial.is_none() {
         machine().block.votes += u32::from(vote);

@@ -75,7 +75,7 @@ fn rare_access(address: Address, bytes: u64, caller: Address, manner: Manner, wr
 /// Code that uses `volatile` counts on a warp's lanes keeping step.
 #[unsafe(no_mangle)]
 extern "C" fn wb_sim_volatile(address: Address, bytes: u64, caller: Address, writes: bool) {
-    if address.wrapping_sub(machine().block.stack) >= block::STACK_BYTES {
+    if address.wrapping_sub(machine().block.stack) >= super::fiber::STACK_BYTES {
         wb_sim_turn(caller);
         hand_over(address, writes && machine().block.has_fenced);
         rare_access(address, bytes, caller, Manner::Volatile, writes);

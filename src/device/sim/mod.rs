@@ -4,6 +4,7 @@
 mod access;
 mod block;
 mod coverage;
+mod fiber;
 mod guard;
 mod hooks;
 mod library;
