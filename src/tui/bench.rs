@@ -1,9 +1,12 @@
 //! Runs side by side, and the panes that show them. Lessons, attempts and files all use it.
 
+use std::cell::RefCell;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use crossterm::event::KeyCode;
 use ratatui::layout::{Margin, Rect};
+use ratatui::text::Line;
 
 use super::app::Services;
 use super::keys::{self, Action, Binding};
@@ -46,6 +49,13 @@ pub struct Bench {
     zoomed: Option<usize>,
     pub cursor: Cursor,
     window: Window,
+    laid_out: RefCell<Vec<LaidOut>>,
+}
+
+/// A side's lines, kept because a long listing takes longer to lay out than a key may.
+struct LaidOut {
+    key: (Pane, String, Rect),
+    lines: Rc<[Line<'static>]>,
 }
 
 impl Bench {
@@ -97,6 +107,7 @@ impl Bench {
         let is_fresh = self.runs.poll();
         if is_fresh {
             self.maps = Task::default();
+            self.laid_out.take();
         }
         self.maps.poll();
         self.sweep.poll();
@@ -104,6 +115,22 @@ impl Bench {
             self.want_maps(services);
         }
         is_fresh
+    }
+
+    pub fn replace_runs(&mut self, comparison: Comparison) {
+        self.runs.result = Some(Ok(comparison));
+        self.laid_out.take();
+    }
+
+    fn each_side(&self, canvas: &mut Canvas, area: Rect, pane: Pane, sides: &[Outcome], lines: impl Fn(&Outcome, Rect) -> Lines) {
+        panes::each_side(canvas, area, sides, |side, room| {
+            let (key, mut kept) = ((pane, side.label.clone(), room), self.laid_out.borrow_mut());
+            if let Some(known) = kept.iter().find(|known| known.key == key) {
+                return known.lines.clone();
+            }
+            kept.retain(|old| (old.key.0, &old.key.1) != (pane, &side.label));
+            kept.push_mut(LaidOut { lines: lines(side, room).into(), key }).lines.clone()
+        });
     }
 
     fn panes(&self) -> Vec<Pane> {
@@ -291,23 +318,23 @@ impl Bench {
             );
             match pane {
                 Pane::Summary | Pane::Sweep => summary::draw(canvas, area, sides),
-                Pane::Code => panes::each_side(canvas, area, sides, |side, room| {
+                Pane::Code => self.each_side(canvas, area, pane, sides, |side, room| {
                     code::listing(side.program.main(), None, Some(side), room.width.into())
                 }),
-                Pane::Calls => panes::each_side(canvas, area, sides, |side, room| {
+                Pane::Calls => self.each_side(canvas, area, pane, sides, |side, room| {
                     details::all_calls(&side.run, room.width.into())
                 }),
-                Pane::Results => panes::each_side(canvas, area, sides, |side, room| {
+                Pane::Results => self.each_side(canvas, area, pane, sides, |side, room| {
                     details::results(&side.run, room)
                 }),
                 Pane::Timeline => timeline::draw(canvas, area, sides, self.window),
-                Pane::Curves => panes::each_side(canvas, area, sides, |side, room| {
+                Pane::Curves => self.each_side(canvas, area, pane, sides, |side, room| {
                     curves::plots(plots, side, &comparison.outcomes, room)
                 }),
                 Pane::Threads => {
                     threads::draw(canvas, area, &comparison.outcomes, sides, self.cursor)
                 }
-                Pane::Output => panes::each_side(canvas, area, sides, |side, room| {
+                Pane::Output => self.each_side(canvas, area, pane, sides, |side, room| {
                     details::output(&side.run, room.width.into())
                 }),
                 Pane::Findings => {

@@ -103,7 +103,7 @@ pub fn in_parallel<T: Sync>(items: &[T], test: impl Fn(&T) + Sync) {
 
 /// Waits for a state, not for a time. The limit only ends a test that has failed.
 pub fn eventually(what: impl Fn() -> String, mut is_so: impl FnMut() -> bool) {
-    let deadline = Instant::now() + Duration::from_secs(120);
+    let deadline = Instant::now() + Duration::from_secs(60);
     while !is_so() {
         assert!(Instant::now() < deadline, "never came: {}", what());
         std::thread::sleep(Duration::from_millis(2));

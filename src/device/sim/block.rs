@@ -193,7 +193,8 @@ extern "C" fn start_threads() -> ! {
             let now = machine();
             now.settle_thread();
             now.block.idle_turns = 0;
-            now.block.states[now.block.thread] = if now.block.has_returned { State::Returned } else { State::Finished };
+            now.block.states[now.block.thread] =
+                if now.block.has_returned { State::Returned } else { State::Finished };
         }
         let block = &mut machine().block;
         block.idle.push(block.running);

@@ -27,12 +27,18 @@ impl Fiber {
     /// would compete for the same few cache sets.
     pub fn new(entry: extern "C" fn() -> !, number: usize) -> Self {
         let length = (STACK_BYTES + page_bytes()) as usize;
-        let mut stack = MmapOptions::new().len(length).stack().no_reserve_swap().map_anon().expect("address space for a thread's stack");
+        let mut stack = MmapOptions::new()
+            .len(length)
+            .stack()
+            .no_reserve_swap()
+            .map_anon()
+            .expect("address space for a thread's stack");
         let guard = stack.as_ptr() as Address;
         protect(guard..guard + page_bytes(), libc::PROT_NONE);
         // `switch` takes 32 bytes off, and jumps to the first word. x86 expects a return address
         // above that: a zero there ends a backtrace.
-        let frame = length - 64 - number % 9 * 448 - if cfg!(target_arch = "x86_64") { 8 } else { 0 };
+        let frame =
+            length - 64 - number % 9 * 448 - if cfg!(target_arch = "x86_64") { 8 } else { 0 };
         stack[frame..frame + 8].copy_from_slice(&(entry as usize).to_ne_bytes());
         Self { context: Context(guard + frame as Address), stack }
     }

@@ -56,7 +56,8 @@ impl<'a> Canvas<'a> {
 
     /// Lines under the user's scrolling. The column right of `area` takes the scroll bar;
     /// at the screen's edge, the bar gives way to the text.
-    pub fn scrolled(&mut self, area: Rect, lines: Lines) {
+    pub fn scrolled(&mut self, area: Rect, lines: impl AsRef<[Line<'static>]>) {
+        let lines = lines.as_ref();
         let last = lines.len().saturating_sub(area.height.into());
         if last >= self.drawn.last_scroll {
             self.drawn.last_scroll = last;
@@ -70,7 +71,7 @@ impl<'a> Canvas<'a> {
         let rows = usize::from(area.height);
         let top = kept.start.saturating_sub(rows.saturating_sub(kept.len()) / 2);
         let top = top.min(lines.len().saturating_sub(rows));
-        self.window(area, lines, top);
+        self.window(area, &lines, top);
         top
     }
 
@@ -90,9 +91,9 @@ impl<'a> Canvas<'a> {
         }
     }
 
-    fn window(&mut self, area: Rect, lines: Lines, top: usize) {
+    fn window(&mut self, area: Rect, lines: &[Line<'static>], top: usize) {
         let (total, rows) = (lines.len(), usize::from(area.height));
-        self.lines(area, lines.into_iter().skip(top));
+        self.lines(area, lines.iter().skip(top).cloned());
         if total <= rows {
             return;
         }

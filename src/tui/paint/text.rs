@@ -11,7 +11,9 @@ pub type Lines = Vec<Line<'static>>;
 pub type Spans = Vec<Span<'static>>;
 
 pub fn span(text: impl AsRef<str>, style: Style) -> Span<'static> {
-    Span::styled(printable(text.as_ref()).replace('\n', " "), style)
+    let text = text.as_ref();
+    let is_plain = !text.contains(char::is_control);
+    Span::styled(if is_plain { text.to_owned() } else { printable(text).replace('\n', " ") }, style)
 }
 
 pub fn plain(text: impl AsRef<str>) -> Span<'static> {

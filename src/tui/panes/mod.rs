@@ -9,6 +9,7 @@ pub mod threads;
 pub mod timeline;
 
 use ratatui::layout::{Margin, Rect};
+use ratatui::text::Line;
 
 use super::paint::text::{Lines, Spans, muted, paragraph, span, stack};
 use super::paint::{Canvas, columns, reading_column, theme};
@@ -26,11 +27,11 @@ pub fn title(side: &Outcome) -> Spans {
 }
 
 /// A box for each side, all under the same scrolling.
-pub fn each_side(
+pub fn each_side<L: AsRef<[Line<'static>]>>(
     canvas: &mut Canvas,
     area: Rect,
     sides: &[Outcome],
-    lines: impl Fn(&Outcome, Rect) -> Lines,
+    lines: impl Fn(&Outcome, Rect) -> L,
 ) {
     for (side, column) in sides.iter().zip(columns(area, sides.len())) {
         let room = canvas.frame(column, title(side), theme::verdict(side.ok));

@@ -42,8 +42,7 @@ impl Attempt {
         let mut saves = services.watch_saves();
         saves.iter_mut().zip(&path).for_each(|(saves, path)| saves.watch(path));
         let texts = programs.each_ref().map(|program| program.main().text.clone());
-        let is_begun =
-            path.as_ref().is_ok_and(|path| read_text(path).is_ok_and(|text| text != texts[0]));
+        
         // A recording cannot show an edit.
         let options = RunOptions {
             on: services.options.on.map(|on| if on == Source::Gpu { on } else { Source::Sim }),
@@ -55,12 +54,15 @@ impl Attempt {
             judgement: Task::default(),
             texts,
             path,
-            saves,
-            is_begun,
-        };
+            saves, is_begun: false };
+        attempt.is_begun = attempt.is_edited();
         // Even before the first edit, so that the fixed program's run and the headers are ready for it.
         attempt.run(services);
         attempt
+    }
+
+    fn is_edited(&self) -> bool {
+        self.path.as_ref().is_ok_and(|path| read_text(path).is_ok_and(|text| text != self.texts[0]))
     }
 
     fn run(&mut self, services: &mut Services) {
@@ -78,7 +80,7 @@ impl Attempt {
 
     pub fn poll(&mut self, services: &mut Services) {
         if self.saves.as_ref().is_some_and(Saves::take) {
-            self.is_begun = true;
+            self.is_begun |= self.is_edited();
             self.run(services);
         }
         if self.bench.poll(services)

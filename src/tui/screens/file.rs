@@ -117,8 +117,7 @@ impl Screen for OpenFile {
                 .first()
                 .cloned()
                 .unwrap_or("the simulator has checked it too".to_owned());
-            self.bench.runs.result =
-                Some(Ok(Comparison { outcomes: vec![outcome], note: Some(note) }));
+            self.bench.replace_runs(Comparison { outcomes: vec![outcome], note: Some(note) });
         }
     }
 
