@@ -65,7 +65,7 @@ pub fn launches() {
     );
 }
 
-const TIMED_KERNEL: &str = "__global__ void work(float *a, int turns) { int i = blockIdx.x * 256 + threadIdx.x; float x = a[i];\n\
+const TIMED_KERNEL: &str = "#include <cstdio>\n__global__ void work(float *a, int turns) { int i = blockIdx.x * 256 + threadIdx.x; float x = a[i];\n\
     for (int k = 0; k < turns; k++) x = sinf(x) + 1; a[i] = x; }\n\
     int main(int, char **argv) { float *a, ms; cudaMalloc(&a, 1 << 22); cudaMemset(a, 0, 1 << 22);\n\
     cudaEvent_t start, end; cudaEventCreate(&start); cudaEventCreate(&end); work<<<4096, 256>>>(a, 1); cudaDeviceSynchronize();\n\

@@ -4,7 +4,7 @@ use std::process::{Command, Stdio};
 
 use crate::common::{Sandbox, empty_cache, here, median, milliseconds, output, row, workbench};
 
-pub const LAUNCHES: &str = "#include <chrono>\n__global__ void empty() {}\nint main(int, char **argv) {\n\
+pub const LAUNCHES: &str = "#include <chrono>\n#include <cstdio>\n__global__ void empty() {}\nint main(int, char **argv) {\n\
     int n = atoi(argv[1]); empty<<<1, 1>>>(); cudaDeviceSynchronize(); auto start = std::chrono::steady_clock::now();\n\
     for (int i = 0; i < n; i++) empty<<<1, 1>>>();\n\
     cudaDeviceSynchronize(); printf(\"%f\", std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count()); }\n";

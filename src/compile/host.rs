@@ -62,6 +62,8 @@ pub fn build(
     // Without -Bsymbolic, a global called `index` or `step` would resolve to the C library's.
     arguments.extend(["-shared", "-Wl,-Bsymbolic", "-o", "host.so", "main.cpp"].map(String::from));
     arguments.extend(CLOCKS.map(|clock| format!("-Wl,--wrap={clock}")));
+    // The default linker takes longer over the C++ library's symbols than the compiler takes over a lesson.
+    arguments.extend(which::which("ld.gold").is_ok().then(|| "-fuse-ld=gold".to_owned()));
     let headers = headers(&split.prelude);
     let main = format!("{CALL_MAIN}#include \"{}\"\n", split.host[0].0);
     cache.get_or_build(("host", compiler, &arguments, headers, &split.host), |folder| {

@@ -122,7 +122,14 @@ impl Bench {
         self.laid_out.take();
     }
 
-    fn each_side(&self, canvas: &mut Canvas, area: Rect, pane: Pane, sides: &[Outcome], lines: impl Fn(&Outcome, Rect) -> Lines) {
+    fn each_side(
+        &self,
+        canvas: &mut Canvas,
+        area: Rect,
+        pane: Pane,
+        sides: &[Outcome],
+        lines: impl Fn(&Outcome, Rect) -> Lines,
+    ) {
         panes::each_side(canvas, area, sides, |side, room| {
             let (key, mut kept) = ((pane, side.label.clone(), room), self.laid_out.borrow_mut());
             if let Some(known) = kept.iter().find(|known| known.key == key) {

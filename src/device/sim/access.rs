@@ -78,6 +78,9 @@ impl Machine {
 
     #[inline(never)]
     fn unusual_access(&mut self, access: Access) {
+        if block::is_built_in(access.address) {
+            return;
+        }
         let holder = self
             .regions
             .holding(access.address)

@@ -46,6 +46,6 @@ pub fn draw(canvas: &mut Canvas, area: Rect, sweep: &Sweep, all: &[Comparison]) 
             sides[index].resize(height, Default::default());
             sides.swap_remove(index)
         };
-        canvas.scrolled(inside, sweep.values.iter().zip(all).flat_map(aligned).collect());
+        canvas.scrolled(inside, sweep.values.iter().zip(all).flat_map(aligned).collect::<Lines>());
     }
 }

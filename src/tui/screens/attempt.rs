@@ -42,7 +42,7 @@ impl Attempt {
         let mut saves = services.watch_saves();
         saves.iter_mut().zip(&path).for_each(|(saves, path)| saves.watch(path));
         let texts = programs.each_ref().map(|program| program.main().text.clone());
-        
+
         // A recording cannot show an edit.
         let options = RunOptions {
             on: services.options.on.map(|on| if on == Source::Gpu { on } else { Source::Sim }),
@@ -54,7 +54,9 @@ impl Attempt {
             judgement: Task::default(),
             texts,
             path,
-            saves, is_begun: false };
+            saves,
+            is_begun: false,
+        };
         attempt.is_begun = attempt.is_edited();
         // Even before the first edit, so that the fixed program's run and the headers are ready for it.
         attempt.run(services);
