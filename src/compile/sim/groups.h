@@ -51,7 +51,7 @@ struct grid_group {
   void sync() const { wb_sim_grid_barrier(); }
 };
 
-inline thread_block this_thread_block() { return {}; }
+inline thread_block this_thread_block() { return thread_block(); }
 inline grid_group this_grid() { return {}; }
 inline thread_group tiled_partition(const thread_group &, unsigned size) { return thread_group(size); }
 template <unsigned Size> thread_block_tile<Size> tiled_partition(const thread_group &) { return {}; }

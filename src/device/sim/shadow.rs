@@ -98,7 +98,7 @@ impl Shadow {
     #[inline(always)]
     pub fn cells(&mut self, range: Range<u64>) -> &mut [Cell] {
         if self.cells.is_none() || (range.start | range.end) & (self.cell_bytes() - 1) != 0 {
-            self.refine(if (range.start | range.end) % 4 == 0 { self.shift } else { 0 });
+            self.refine(if (range.start | range.end).is_multiple_of(4) { self.shift } else { 0 });
         }
         let (first, end) =
             ((range.start >> self.shift) as usize, (range.end >> self.shift) as usize);
