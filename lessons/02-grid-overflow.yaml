@@ -9,7 +9,7 @@ story: |
   Your first CUDA program adds two vectors, and it is right for a million numbers. So you try a
   really long vector, and time the kernel.
 
-  The time is wonderful: a few microseconds, far beyond what the card's memory could deliver. Then
+  The time is wonderful: shorter than the card's memory needs just to deliver the numbers. Then
   the comparison with the CPU finds millions of mismatches.
 predict:
   question: What did the timer measure?
@@ -55,16 +55,16 @@ sim: {set: {n: 262144, block: 4}}
 experiments:
   - title: One block fewer
     about: "65,535 blocks in y are legal."
-    set: {n: 16776960}
+    set: {n: 67107840}
     expect: {broken: {ok: true}}
   - title: The original grid
     about: "2,097,152 blocks in x are legal today."
-    set: {n: 536870912, columns: 2097152}
+    set: {n: 536870912, block: 256, columns: 2097152}
     needs: {memory_mib: 7000}
     expect: {broken: {ok: true}, fixed: {ok: true}}
   - title: The original on a GTX 480
     about: There x stops at 65,535 too. The stride loop does not care.
-    set: {n: 536870912, columns: 2097152}
+    set: {n: 536870912, block: 256, columns: 2097152}
     card: gtx-480
     needs: {memory_mib: 7000}
     expect: {broken: {ok: false, errors: [1]}, fixed: {ok: true}}
@@ -72,3 +72,4 @@ trials:
   - {n: 262144, block: 4}
   - {n: 1001, seed: 2}
   - {n: 200003, block: 2, seed: 3}
+needs: {memory_mib: 1200}

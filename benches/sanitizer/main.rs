@@ -23,11 +23,11 @@ fn main() {
             NvccBuild::of(&course.program(lesson, Variant::Broken).unwrap(), compute as u32)
                 .unwrap();
         let tool = |tool| {
-            let seconds = if lesson.time_limit == Some(1) { "8" } else { "60" };
+            let seconds = if lesson.time_limit == Some(1) { "8" } else { "30" };
             let mut command = program(
                 &sandbox,
                 "timeout",
-                &["-k", "1", seconds, "compute-sanitizer", "--tool", tool],
+                &["-k", "1", seconds, "compute-sanitizer", "--print-limit", "1", "--tool", tool],
             );
             let ran = command
                 .arg(build.binary())
@@ -54,7 +54,7 @@ fn main() {
                         .next()
                         .unwrap_or(line)
                 });
-            if matches!(ran.status.code(), Some(TIMED_OUT | 137) | None) {
+            if first.is_none() && matches!(ran.status.code(), Some(TIMED_OUT | 137) | None) {
                 "hangs".to_owned()
             } else {
                 first.map_or("-".to_owned(), |line| {

@@ -9,7 +9,7 @@ __global__ void add(const float *a, const float *b, float *c, int n) {
 }
 
 int main() {
-  Vectors v(wb::param("n", 1 << 24), wb::param("seed", 1));
+  Vectors v(wb::param("n", 1 << 26), wb::param("seed", 1));
   float *a = host_array<float>(v.n), *b = host_array<float>(v.n);
   float *c = host_array<float>(v.n), *d_a, *d_b, *d_c;
   v.fill(a, b);
@@ -20,7 +20,7 @@ int main() {
   cudaMemcpy(d_b, b, v.bytes, cudaMemcpyHostToDevice);
   cudaMemset(d_c, 0, v.bytes);
 
-  int block = wb::param("block", 256), blocks = (v.n + block - 1) / block;
+  int block = wb::param("block", 1024), blocks = (v.n + block - 1) / block;
   dim3 grid(blocks < 4096 ? blocks : 4096);
   Laps laps(1);
   laps.mark();

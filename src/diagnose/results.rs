@@ -163,7 +163,7 @@ pub fn wrong_result(evidence: &Evidence) -> Vec<Finding> {
         };
         let next = match evidence.run.source {
             crate::run::Source::Sim => "No access was at fault either, so look at the arithmetic",
-            _ => "The simulator, `--on sim`, sees races and bad indices that a GPU hides",
+            _ => "The simulator and its thread map show races and bad indices that a GPU hides",
         };
         Some(Finding::error(
             FindingKind::WrongResult,

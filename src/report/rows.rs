@@ -194,8 +194,8 @@ fn check_row(check: &Check) -> CheckRow {
 }
 
 fn got_and_want(sample: &Sample, total: u64) -> String {
-    let pair = format!("got {}  want {}", number(sample.got.0), number(sample.want.0));
-    if total == 1 { pair } else { format!("[{}]  {pair}", count(sample.index)) }
+    let pair = format!("got {} want {}", number(sample.got.0), number(sample.want.0));
+    if total == 1 { pair } else { format!("[{}] {pair}", count(sample.index)) }
 }
 
 /// A figure that the program reported, as in `bandwidth 55.1 GB/s`, or a curve's extent.
@@ -280,15 +280,21 @@ pub fn times(run: &Run) -> Vec<TimeRow> {
     let Some(times) = run.times() else {
         return never_ran.into_iter().chain([untimed("GPU", "no time: simulated")]).collect();
     };
-    let mut kernel = times.kernel_ns.map(|ns| timed("kernel", ns));
-    if run.calls.iter().any(|call| call.launch().is_some() && (1..call.count).contains(&call.timed))
-    {
-        // Only a sample of the launches was timed.
-        kernel.iter_mut().for_each(|row| row.text.insert(0, '≈'));
-    }
+    // A row's time may be scaled from a sample, and a fault takes the times not yet collected with it.
+    let measured = |name, ns: Option<u64>, is_it: fn(&Op) -> bool| {
+        let made = || run.calls.iter().filter(|call| is_it(&call.op) && !call.failed());
+        let sign = match () {
+            _ if made().any(|call| call.timed == 0) => "≥",
+            _ if made().any(|call| call.timed < call.count) => "≈",
+            _ => "",
+        };
+        ns.map(|ns| TimeRow { text: format!("{sign}{}", time(ns)), ..timed(name, ns) })
+    };
+    let kernel = measured("kernel", times.kernel_ns, |op| matches!(op, Op::Launch(_)));
+    let lost = if run.failed_calls().any(|call| call.code.is_sticky()) { "never finished" } else { "not timed" };
     vec![
-        never_ran.or(kernel).unwrap_or_else(|| untimed("kernel", "never finished")),
-        timed("copies", times.copies_ns),
+        never_ran.or(kernel).unwrap_or_else(|| untimed("kernel", lost)),
+        measured("copies", Some(times.copies_ns), |op| matches!(op, Op::Copy(copy) if copy.bytes > 0)).expect("given a time"),
         timed("waiting", times.waiting_ns),
         timed("total", times.total_ns),
     ]
@@ -350,6 +356,6 @@ mod tests {
         });
         assert_eq!(row.verdict, "6,000 of 9,000 wrong");
         assert_eq!(row.detail.as_deref(), Some("from [3,000] to [8,999], 6,000 untouched"));
-        assert_eq!(row.samples, ["[3,000]  got 1  want 1.012"]);
+        assert_eq!(row.samples, ["[3,000] got 1 want 1.012"]);
     }
 }

@@ -32,6 +32,8 @@ pub struct Call {
     /// How many occurrences were timed on the GPU, and the sum of those times.
     pub timed: u64,
     pub timed_ns: u64,
+    /// The first of them, which may include set-up that the others do not repeat.
+    pub first_timed_ns: u64,
 }
 
 impl Call {
@@ -48,8 +50,13 @@ impl Call {
 
     /// GPU time over all occurrences; scaled from a sample when `timed < count`.
     pub fn gpu_ns(&self) -> Option<u64> {
-        let scaled = u128::from(self.timed_ns) * u128::from(self.count);
-        Some(scaled.checked_div(self.timed.into())? as u64)
+        let (sample, sample_ns) = match self.timed {
+            0 => return None,
+            1 => (1, self.timed_ns),
+            timed => (timed - 1, self.timed_ns.saturating_sub(self.first_timed_ns)),
+        };
+        let untimed = u128::from(self.count.saturating_sub(self.timed));
+        Some(self.timed_ns.saturating_add((u128::from(sample_ns) * untimed / u128::from(sample)) as u64))
     }
 
     /// Time that the host stood in this call for earlier GPU work.

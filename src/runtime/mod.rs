@@ -63,6 +63,7 @@ pub fn install(
     compiled: &Compiled,
     conditions: Conditions,
 ) {
+    trace.warm_up();
     let runtime = Runtime {
         kernels: launch::Kernels::load(&mut *device, compiled),
         stopwatch: stopwatch::Stopwatch::new(&mut *device, conditions.source == Source::Gpu),
@@ -96,10 +97,21 @@ fn idle_runtime() -> Option<MutexGuard<'static, Runtime>> {
 
 /// The program has ended: lets the queued work run, and collects its times.
 pub fn finish() {
+    close(true);
+}
+
+/// The program is about to be killed: collects the times of the work that is done.
+pub fn salvage() {
+    close(false);
+}
+
+fn close(waits: bool) {
     let Some(mut runtime) = idle_runtime() else { return };
     let Runtime { device, stopwatch, trace, .. } = &mut *runtime;
     device.enter();
-    device.finish();
+    if waits {
+        device.finish();
+    }
     stopwatch.collect(&mut **device, trace.board());
     let board = runtime.trace.board();
     board.total_ns.set(runtime.now_ns());

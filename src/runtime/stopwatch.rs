@@ -41,7 +41,11 @@ impl Stopwatch {
         stopwatch
     }
 
-    pub fn note_wait(&mut self) {
+    /// A call's first time is collected at once, since a later fault would take it with the context.
+    pub fn note_wait(&mut self, device: &mut dyn Device, board: &Board) {
+        if self.pending.iter().any(|lap| board.tallies[lap.call].timed.get() == 0) {
+            self.collect(device, board);
+        }
         self.may_be_done = true;
     }
 
@@ -83,8 +87,12 @@ impl Stopwatch {
             |device: &mut dyn Device, lap: &Lap| device.query(Scope::Event(lap.events[1])).is_ok();
         while let Some(lap) = self.pending.pop_front_if(|lap| is_done(device, lap)) {
             if let Ok(ms) = device.elapsed_ms(lap.events[0], lap.events[1]) {
-                board.tallies[lap.call].timed.add(1);
-                board.tallies[lap.call].timed_ns.add((f64::from(ms) * 1e6) as u64);
+                let (tally, ns) = (&board.tallies[lap.call], (f64::from(ms) * 1e6) as u64);
+                if tally.timed.get() == 0 {
+                    tally.first_timed_ns.set(ns);
+                }
+                tally.timed.add(1);
+                tally.timed_ns.add(ns);
             }
             self.spare.push(lap.events);
         }

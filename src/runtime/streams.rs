@@ -45,7 +45,7 @@ impl Runtime {
 
     fn waited_for(&mut self, launches: u64) {
         self.queue.waited_for(launches);
-        self.stopwatch.note_wait();
+        self.stopwatch.note_wait(&mut *self.device, self.trace.board());
     }
 }
 

@@ -75,6 +75,7 @@ pub struct Tally {
     pub host_ns: Counter,
     pub timed: Counter,
     pub timed_ns: Counter,
+    pub first_timed_ns: Counter,
     pub checked: Counter,
 }
 
@@ -140,6 +141,16 @@ impl Trace {
 
     pub fn map(file: &File) -> io::Result<Self> {
         MmapRaw::map_raw(file).map(Self)
+    }
+
+    /// Pays now for the first use of its pages, which would otherwise fall between a program's own timing events.
+    pub fn warm_up(&self) {
+        const EARLY_LOG_BYTES: usize = 64 << 10;
+        let board = self.board();
+        board.tallies[..128].iter().for_each(|tally| tally.count.add(0));
+        board.visits[..512].iter().for_each(|visit| visit.end_ns.add(0));
+        board.extents[0].read_to.add(0);
+        let _ = self.0.advise_range(memmap2::Advice::PopulateWrite, size_of::<Board>(), EARLY_LOG_BYTES);
     }
 
     pub fn board(&self) -> &Board {

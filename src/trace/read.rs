@@ -28,6 +28,7 @@ impl Trace {
             call.count = tally.count.get() + u64::from(call.unfinished);
             (call.first, call.last) = (tally.first.get(), tally.last.get());
             (call.timed, call.timed_ns) = (tally.timed.get(), tally.timed_ns.get());
+            call.first_timed_ns = tally.first_timed_ns.get();
             call.host_ns = tally.host_ns.get();
             call.checked |= tally.checked.get() > 0;
         }

@@ -10,7 +10,7 @@ use ratatui::text::Line;
 
 use super::app::Services;
 use super::keys::{self, Action, Binding};
-use super::paint::text::{Lines, Spans, muted, plain, shorten, span, spread};
+use super::paint::text::{Lines, Spans, muted, plain, shorten, span, spread, stack, titled};
 use super::paint::{Canvas, tab, take_bottom, take_top, theme};
 use super::panes::threads::Cursor;
 use super::panes::timeline::Window;
@@ -279,7 +279,8 @@ impl Bench {
         );
     }
 
-    /// `verdict` stands under the pane. Left out, the first finding stands under the summary.
+    /// `verdict` stands under the pane. Left out, the first finding stands under the summary,
+    /// and the simulator's under the thread map.
     pub fn draw(&self, canvas: &mut Canvas, area: Rect, verdict: Option<Lines>) {
         let [origin, rest] = take_top(area, 1);
         let [tabs, rest] = take_top(rest, 1);
@@ -292,10 +293,12 @@ impl Bench {
                 .collect(),
         );
         let room = usize::from(area.width) - 2;
-        let first = self
-            .runs
-            .value()
-            .filter(|_| self.pane == Pane::Summary)
+        let explained = match self.pane {
+            Pane::Summary => self.runs.value(),
+            Pane::Threads => self.maps.value(),
+            _ => None,
+        };
+        let first = explained
             .and_then(|runs| self.sides(runs).iter().find_map(|side| side.findings.first()));
         let more = if verdict.is_some() { "v more" } else { "f more" };
         let below = verdict
@@ -344,9 +347,11 @@ impl Bench {
                 Pane::Output => self.each_side(canvas, area, pane, sides, |side, room| {
                     details::output(&side.run, room.width.into())
                 }),
-                Pane::Findings => {
-                    panes::page(canvas, area, |room| details::findings(comparison, room))
-                }
+                Pane::Findings => panes::page(canvas, area, |room| {
+                    let simulated = self.maps.value().filter(|_| comparison.outcomes[0].run.source != Source::Sim);
+                    let simulated = simulated.map(|maps| titled("On the simulator", details::findings(maps, room)));
+                    stack([details::findings(comparison, room), simulated.unwrap_or_default()])
+                }),
             }
         });
     }

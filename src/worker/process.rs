@@ -37,6 +37,7 @@ pub struct Worker {
     trace: Trace,
     stage: Result<Stage, String>,
     info: DeviceInfo,
+    has_exited: bool,
 }
 
 pub struct Finished {
@@ -81,7 +82,7 @@ impl Worker {
             control: BufReader::new(ours),
             trace,
             stage: Ok(Stage::Started),
-            info: sim::info(),
+            info: sim::info(), has_exited: false,
         })
     }
 
@@ -115,7 +116,8 @@ impl Worker {
         let mut pipes = Pipes::take(&mut self.child, input);
         let deadline = Instant::now() + Duration::from_secs(job.seconds);
         let Some(cause) = self.watch(&mut pipes, deadline, go_on)? else { return Ok(None) };
-        if !matches!(cause, Cause::Exited(_)) {
+        self.has_exited = matches!(cause, Cause::Exited(_));
+        if !self.has_exited {
             self.kill();
         }
         pipes.drain();
@@ -222,7 +224,7 @@ impl Worker {
     pub fn is_harmless(&self) -> bool {
         const LITTLE_BYTES: u64 = 256 << 20;
         let board = self.trace.board();
-        board.total_ns.get() > 0 && board.device_bytes_held.get() < LITTLE_BYTES
+        self.has_exited && board.total_ns.get() > 0 && board.device_bytes_held.get() < LITTLE_BYTES
     }
 
     /// Does not wait for the process to go.

@@ -108,6 +108,8 @@ extern "C" fn on_signal(signal: i32, info: &libc::siginfo_t, context: &mut libc:
         // A failed `assert` on a wrong result leaves the heap sound, and the simulator may know the cause.
         if signal == libc::SIGABRT {
             child::finish_quietly();
+        } else if signal == TIME_IS_UP || signal == libc::SIGFPE {
+            runtime::salvage();
         }
     }
     // SAFETY: plain system calls. They end the process as the signal would have, but with no core file.

@@ -26,7 +26,12 @@ static mut GRID_SIZE: Dim3 = ORIGIN;
 
 /// Whether the address is in `threadIdx` or its like. clang++ has their reads watched, and g++ does not.
 pub fn is_built_in(address: Address) -> bool {
-    let all = [&raw const THREAD_INDEX, &raw const BLOCK_INDEX, &raw const BLOCK_SIZE, &raw const GRID_SIZE];
+    let all = [
+        &raw const THREAD_INDEX,
+        &raw const BLOCK_INDEX,
+        &raw const BLOCK_SIZE,
+        &raw const GRID_SIZE,
+    ];
     all.iter().any(|&start| address.wrapping_sub(start as Address) < size_of::<Dim3>() as u64)
 }
 

@@ -8,7 +8,7 @@ use crate::report::rows::{self, Mark};
 use crate::run::Run;
 use crate::tui::bench::Pane;
 use crate::tui::keys::Action;
-use crate::tui::paint::text::{Lines, bar, gap, muted, pad, plain, shorten, span};
+use crate::tui::paint::text::{Lines, bar, gap, muted, pad, plain, span};
 use crate::tui::paint::{Canvas, columns, take_top, theme};
 
 pub fn draw(canvas: &mut Canvas, area: Rect, sides: &[Outcome]) {
@@ -61,27 +61,27 @@ pub fn draw(canvas: &mut Canvas, area: Rect, sides: &[Outcome]) {
 /// With little room, routine calls go first, and then those furthest from the trouble.
 fn calls(run: &Run, room: usize, height: usize) -> Lines {
     let mut rows = rows::calls(run);
+    let is_launch = |row: &rows::CallRow| row.what.contains("<<<");
     let height_of = |rows: &[rows::CallRow]| details::calls(run, rows.to_vec(), room).len();
     if rows.len() > height || height_of(&rows) > height {
-        rows.retain(|row| !row.routine);
+        rows.retain(|row| !row.routine && (row.site.header.is_none() || row.mark != Mark::Good || is_launch(row)));
     }
-    let is_launch = |row: &rows::CallRow| row.what.contains("<<<");
     let focus = rows
         .iter()
         .position(|row| row.mark != Mark::Good)
         .or_else(|| rows.iter().position(is_launch))
         .unwrap_or(0);
     let mut first = focus.saturating_sub(height);
-    while first + 1 < focus && height_of(&rows[first..rows.len().min(first + height + 1)]) > height
+    while first + 2 < focus && height_of(&rows[first..rows.len().min(first + height + 1)]) > height
     {
         first += 1;
     }
-    shorten(
-        details::calls(run, rows.into_iter().skip(first).take(height + 1).collect(), room),
-        height,
-        "+",
-        room,
-    )
+    let mut lines = details::calls(run, rows.into_iter().skip(first).take(height + 1).collect(), room);
+    if lines.len() > height {
+        lines.truncate(height.saturating_sub(1));
+        lines.push(muted("   … more under Calls").into());
+    }
+    lines
 }
 
 /// The richest form that fits.
