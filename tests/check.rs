@@ -184,6 +184,12 @@ fn what_is_not_supported_is_refused_by_name_and_line() {
         ("#include <thrust/sort.h>", "Thrust"),
         ("#include <cublas_v2.h>", "cuBLAS"),
         ("cudaTextureObject_t t;", "textures"),
+        (
+            "cudaLaunchConfig_t c;",
+            "does not support this part of the runtime API (cudaLaunchConfig_t)",
+        ),
+        ("__constant__ int c[2]; __global__ void k() { c[0] = 1; }", "cannot write it"),
+        ("__global__ void a() {} __global__ void b() { a(); }", "is a kernel"),
         ("__global__ void a() {} __global__ void b() { a<<<1, 1>>>(); }", "dynamic parallelism"),
         ("__global__ void k() { asm(\"exit;\"); }", "inline PTX"),
         (
@@ -230,6 +236,15 @@ fn a_file_as_people_save_it_gives_the_same_finding() {
         json["findings"],
         check(Setup::Plain, &data("programs/smooth.bad.cu"), &[]).1["findings"]
     );
+}
+
+#[test]
+fn buffers_allocated_on_one_line_keep_their_names() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("a.cu", "int main() { int *a, *b; cudaMalloc(&a, 4); cudaMalloc((void **)&b, 4); }");
+    let buffers = sandbox.run(&["check", "a.cu", "--json"]).json()["runs"][0]["buffers"].take();
+    assert_eq!([&buffers[0]["name"], &buffers[1]["name"]], ["a", "b"]);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use super::launch::opens_launch;
 use crate::run::CompilerMessage;
-use crate::source::token::{directives, tokenize};
+use crate::source::token::{Token, directives, tokenize};
 use crate::source::{Include, Program};
 
 /// By the start of a header's name.
@@ -114,11 +114,40 @@ fn feature_on(line: &str, error: &str) -> Option<(&'static str, String)> {
     {
         return Some(("kernels that a macro defines", "__global__ in a #define".to_owned()));
     }
-    tokens.iter().filter(|token| token.is_word() && error.contains(token.text)).find_map(|word| {
+    let named = || {
+        tokens.iter().filter(|token| {
+            token.is_word()
+                && error.split(['\'', '"']).nth(1).is_none_or(|first| first.contains(token.text))
+                && error.contains(token.text)
+        })
+    };
+    let listed = named().find_map(|word| {
         let is_match = |start: &&str| {
             word.text.starts_with(start) && (*start != "texture" || line.contains("texture<"))
         };
         let (feature, _) = FEATURES.iter().find(|(_, starts)| starts.iter().any(is_match))?;
         Some((*feature, word.text.to_owned()))
+    });
+    let is_unknown = ["not declared", "undeclared", "does not name a type", "unknown type"]
+        .iter()
+        .any(|words| error.contains(words));
+    let is_runtime = |word: &&Token| {
+        word.text.strip_prefix("cuda").is_some_and(|rest| rest.starts_with(char::is_uppercase))
+    };
+    // The compiler's own message stands where it sees a near miss.
+    let is_misspelt = |word: &Token| {
+        error.split('\'').nth(3).is_some_and(|near| {
+            strsim::damerau_levenshtein(&near.to_lowercase(), &word.text.to_lowercase()) <= 1
+        })
+    };
+    listed.or_else(|| {
+        Some((
+            "this part of the runtime API",
+            named()
+                .find(is_runtime)
+                .filter(|word| is_unknown && !is_misspelt(word))?
+                .text
+                .to_owned(),
+        ))
     })
 }

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use super::evidence::{Evidence, assigns, line, stores_through};
+use super::evidence::{Evidence, line};
 use crate::run::units::count;
 use crate::run::{Finding, FindingKind};
 use crate::source::function::Function;
+use crate::source::stores::{assigns, stores_through};
 use crate::source::token::{Token, closing};
 
 fn text<'a>(body: &[Token<'a>], at: usize) -> &'a str {

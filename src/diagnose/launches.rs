@@ -1,11 +1,12 @@
 //! Launches that were refused, that were given the wrong pointers, or that faulted.
 
-use super::evidence::{Evidence, line, stores_through};
+use super::evidence::{Evidence, line};
 use super::failures::plain_failure;
 use crate::run::units::{bytes, count};
 use crate::run::{
     Argument, Breach, Call, ErrorCode, Finding, FindingKind, Launch, Op, Pointer, Source,
 };
+use crate::source::stores::stores_through;
 
 pub fn refusal(evidence: &Evidence, call: &Call, launch: &Launch) -> (FindingKind, String) {
     let (run, at, threads) = (evidence.run, line(&call.site), launch.block.count());

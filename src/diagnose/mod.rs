@@ -16,12 +16,13 @@ use evidence::Evidence;
 type Rule = fn(&Evidence) -> Vec<Finding>;
 
 /// Likelier root causes come first.
-const RULES: [Rule; 17] = [
+const RULES: [Rule; 18] = [
     kernels::shadowed_index,
     kernels::lost_value,
     failures::wrapped_size,
     failures::failed_calls,
     launches::bad_pointers,
+    results::device_variable_in_host_code,
     copies::contradicted_direction,
     copies::partial_copy,
     copies::memset_value,

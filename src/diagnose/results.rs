@@ -1,9 +1,10 @@
 //! Inputs that came too early, results that never came back, and results that are plain wrong.
 
-use super::evidence::{Evidence, line, stores_through};
+use super::evidence::{Evidence, line};
 use crate::run::units::{count, number};
 use crate::run::{BufferId, Call, Ending, Finding, FindingKind, Memory, Op, Pointer, Transfer};
 use crate::source::function::parameter_list;
+use crate::source::stores::{is_assigned, stores_through};
 use crate::source::token::Token;
 
 /// The array in an argument such as `md.force`, `&v[0]` or `v.data()`.
@@ -119,10 +120,16 @@ pub fn not_copied_back(evidence: &Evidence) -> Vec<Finding> {
         let is_fetched = evidence
             .copies()
             .any(|(call, copy)| call.last > used.call.first && copy.from.buffer() == Some(id));
-        let is_sure = (!fetches_anything
-            && (evidence.looks_wrong() || (shows_results && !has_other_purpose)))
-            && !is_fetched;
-        (is_sure && stores_through(&kernel.body, kernel.parameters.get(used.position)?.name))
+        let name = kernel.parameters.get(used.position)?.name;
+        // Beside outputs that are fetched, this one may be scratch space, unless nothing ever reads it.
+        let is_only_stored =
+            |at: usize| kernel.body[at].text != name || is_assigned(&kernel.body, at);
+        let is_forgotten = !fetches_anything
+            || (used.call.last == last_launch
+                && used.call.count == 1
+                && (0..kernel.body.len()).all(is_only_stored));
+        let matters = evidence.looks_wrong() || (shows_results && !has_other_purpose);
+        (is_forgotten && matters && !is_fetched && stores_through(&kernel.body, name))
             .then_some(())?;
         let fate =
             run.calls.iter().filter(|call| call.last > used.call.last).find_map(|call| match &call
@@ -172,4 +179,24 @@ pub fn wrong_result(evidence: &Evidence) -> Vec<Finding> {
         ))
     };
     evidence.run.checks.iter().find_map(find).into_iter().collect()
+}
+
+/// Host code that assigns or prints a device variable gets the host's stand-in.
+pub fn device_variable_in_host_code(evidence: &Evidence) -> Vec<Finding> {
+    let variables = evidence.run.buffers.iter().filter(|buffer| buffer.memory == Memory::Symbol);
+    let find = |variable: &crate::run::Buffer| {
+        evidence.functions.iter().filter(|function| !function.is_device).find_map(|function| {
+            let body = &function.body;
+            let is_printed = |at: usize| {
+                let statement: Vec<_> = body[..at].iter().rev().map(|token| token.text).take_while(|text| !matches!(*text, ";" | "{" | "}")).collect();
+                statement.iter().any(|word| matches!(*word, "printf" | "cout")) && !statement.iter().any(|word| *word == "sizeof" || word.starts_with("cuda")) && statement[0] != "&"
+            };
+            let at = function.uses_of_global(&variable.name).into_iter().find(|&at| is_assigned(body, at) || is_printed(at))?;
+            let site = evidence.program.site_in(function.file, body[at].line);
+            let (verb, cure) = if is_assigned(body, at) { ("sets", "cudaMemcpyToSymbol") } else { ("reads", "cudaMemcpyFromSymbol") };
+            let message = format!("{} {verb} the host's stand-in for the device variable `{}`, not the one that kernels see. Use `{cure}`.", line(&site), variable.name);
+            Some(Finding::error(FindingKind::DeviceVariableOnHost, site, message))
+        })
+    };
+    variables.filter_map(find).collect()
 }

@@ -291,10 +291,19 @@ pub fn times(run: &Run) -> Vec<TimeRow> {
         ns.map(|ns| TimeRow { text: format!("{sign}{}", time(ns)), ..timed(name, ns) })
     };
     let kernel = measured("kernel", times.kernel_ns, |op| matches!(op, Op::Launch(_)));
-    let lost = if run.failed_calls().any(|call| call.code.is_sticky()) { "never finished" } else { "not timed" };
+    let lost = if run.failed_calls().any(|call| call.code.is_sticky()) {
+        "never finished"
+    } else {
+        "not timed"
+    };
     vec![
         never_ran.or(kernel).unwrap_or_else(|| untimed("kernel", lost)),
-        measured("copies", Some(times.copies_ns), |op| matches!(op, Op::Copy(copy) if copy.bytes > 0)).expect("given a time"),
+        measured(
+            "copies",
+            Some(times.copies_ns),
+            |op| matches!(op, Op::Copy(copy) if copy.bytes > 0),
+        )
+        .expect("given a time"),
         timed("waiting", times.waiting_ns),
         timed("total", times.total_ns),
     ]

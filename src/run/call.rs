@@ -56,7 +56,10 @@ impl Call {
             timed => (timed - 1, self.timed_ns.saturating_sub(self.first_timed_ns)),
         };
         let untimed = u128::from(self.count.saturating_sub(self.timed));
-        Some(self.timed_ns.saturating_add((u128::from(sample_ns) * untimed / u128::from(sample)) as u64))
+        Some(
+            self.timed_ns
+                .saturating_add((u128::from(sample_ns) * untimed / u128::from(sample)) as u64),
+        )
     }
 
     /// Time that the host stood in this call for earlier GPU work.

@@ -1,5 +1,6 @@
 //! Folds a program's calls as they are made, so that a million launches are one entry in the trace.
 
+use std::collections::VecDeque;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
@@ -22,8 +23,8 @@ struct PlaceInfo {
     name: Arc<str>,
     site: Site,
     uses_code: bool,
-    /// The first argument, as the source spells it.
-    target: String,
+    /// The first argument, as the source spells it, of each such call on the line, the next one first.
+    targets: VecDeque<String>,
     /// The entries for each code.
     entries: Vec<(ErrorCode, usize)>,
 }
@@ -79,10 +80,10 @@ impl Calls {
         let direct = self.texts.iter().filter(here).find(named);
         // A call that is not on its own line came out of a macro used there.
         let in_macro = self.texts.iter().filter(named).find(|call| call.in_macro);
-        let target = direct.or(self.texts.iter().find(here)).map(|call| call.target.clone());
+        let targets = self.texts.iter().filter(here).filter(|call| direct.is_none() || named(call));
         self.places.push(PlaceInfo {
             uses_code: direct.or(in_macro).is_some_and(|call| !call.discarded),
-            target: target.unwrap_or_default(),
+            targets: targets.map(|call| call.target.clone()).collect(),
             entries: Vec::new(),
             name,
             site,
@@ -94,8 +95,12 @@ impl Calls {
         &self.places[place.0].site
     }
 
-    pub fn target(&self, place: Place) -> &str {
-        &self.places[place.0].target
+    /// Calls that share a line are taken to come in the order in which they are written.
+    pub fn next_target(&mut self, place: Place) -> String {
+        let targets = &mut self.places[place.0].targets;
+        let Some(target) = targets.pop_front() else { return String::new() };
+        targets.push_back(target.clone());
+        target
     }
 
     pub fn uses_code(&mut self, caller: Caller) -> bool {

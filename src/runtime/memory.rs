@@ -209,7 +209,7 @@ extern "C" fn wb_allocate(
     let stored_in =
         runtime.buffers.classify(out.as_deref().map_or(0, |out| &raw const *out as u64));
     let start_ns = runtime.now_ns();
-    let (name, site) = (runtime.calls.target(place), runtime.calls.site(place));
+    let (name, site) = (&runtime.calls.next_target(place), runtime.calls.site(place));
     let result = match (&out, bytes) {
         (None, _) => Err(ErrorCode::INVALID_VALUE),
         (_, 0) => Ok(0),
@@ -247,8 +247,12 @@ extern "C" fn wb_register_host(
     runtime().call(caller, Op::Other, |runtime| {
         runtime.device.register_host(address, pin.then_some(bytes))?;
         let place = runtime.calls.place(caller);
-        let pinned =
-            buffer(runtime.calls.target(place), runtime.calls.site(place), Memory::Pinned, bytes);
+        let pinned = buffer(
+            &runtime.calls.next_target(place),
+            runtime.calls.site(place),
+            Memory::Pinned,
+            bytes,
+        );
         match pin {
             true => drop(runtime.buffers.add(runtime.trace, address, pinned)),
             false => runtime.buffers.release(address),

@@ -38,6 +38,26 @@ pub struct Parameter<'p> {
 }
 
 impl Function<'_> {
+    /// Where the body names a global, unless a parameter or a local hides it.
+    pub fn uses_of_global(&self, name: &str) -> Vec<usize> {
+        let before = |at: usize| self.body[at - 1];
+        let uses: Vec<_> = (1..self.body.len())
+            .filter(|&at| self.body[at].text == name && !matches!(before(at).text, "." | ">"))
+            .collect();
+        let is_type = |token: Token| {
+            token.is_word() && !matches!(token.text, "else" | "return" | "do" | "sizeof")
+        };
+        let declares = |&at: &usize| {
+            is_type(before(at))
+                || (matches!(before(at).text, "*" | "&")
+                    && at > 1
+                    && TYPE_WORDS.contains(&before(at - 1).text))
+        };
+        let is_hidden = self.parameters.iter().any(|parameter| parameter.name == name)
+            || uses.iter().any(declares);
+        if is_hidden { Vec::new() } else { uses }
+    }
+
     pub fn mentions(&self, word: &str) -> bool {
         self.body.iter().any(|token| token.text == word)
     }

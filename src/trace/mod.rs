@@ -150,7 +150,11 @@ impl Trace {
         board.tallies[..128].iter().for_each(|tally| tally.count.add(0));
         board.visits[..512].iter().for_each(|visit| visit.end_ns.add(0));
         board.extents[0].read_to.add(0);
-        let _ = self.0.advise_range(memmap2::Advice::PopulateWrite, size_of::<Board>(), EARLY_LOG_BYTES);
+        let _ = self.0.advise_range(
+            memmap2::Advice::PopulateWrite,
+            size_of::<Board>(),
+            EARLY_LOG_BYTES,
+        );
     }
 
     pub fn board(&self) -> &Board {

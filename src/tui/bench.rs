@@ -348,8 +348,12 @@ impl Bench {
                     details::output(&side.run, room.width.into())
                 }),
                 Pane::Findings => panes::page(canvas, area, |room| {
-                    let simulated = self.maps.value().filter(|_| comparison.outcomes[0].run.source != Source::Sim);
-                    let simulated = simulated.map(|maps| titled("On the simulator", details::findings(maps, room)));
+                    let simulated = self
+                        .maps
+                        .value()
+                        .filter(|_| comparison.outcomes[0].run.source != Source::Sim);
+                    let simulated = simulated
+                        .map(|maps| titled("On the simulator", details::findings(maps, room)));
                     stack([details::findings(comparison, room), simulated.unwrap_or_default()])
                 }),
             }

@@ -82,7 +82,8 @@ impl Worker {
             control: BufReader::new(ours),
             trace,
             stage: Ok(Stage::Started),
-            info: sim::info(), has_exited: false,
+            info: sim::info(),
+            has_exited: false,
         })
     }
 

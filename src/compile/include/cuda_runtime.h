@@ -87,6 +87,11 @@ template <class T> __WB_API(cudaMemcpyFromSymbolAsync, void *to, const T &symbol
 template <class T> __WB_API(cudaGetSymbolAddress, void **p, const T &symbol) { return wb_symbol(__WB_AT, __wb::address(symbol), p, 0); }
 template <class T> __WB_API(cudaGetSymbolSize, size_t *bytes, const T &symbol) { return wb_symbol(__WB_AT, __wb::address(symbol), 0, bytes); }
 __WB_API(cudaMemset, void *to, int value, size_t bytes) { return wb_fill(__WB_AT, to, value, bytes, false, 0); }
+__WB_API(cudaMemset2D, void *to, size_t pitch, int value, size_t width, size_t height) {
+  cudaError_t code = cudaSuccess;
+  for (size_t row = 0; row < height && !code; row++) code = wb_fill(__WB_AT, (char *)to + row * pitch, value, width, false, 0);
+  return code;
+}
 __WB_API(cudaMemsetAsync, void *to, int value, size_t bytes, cudaStream_t s = 0) { return wb_fill(__WB_AT, to, value, bytes, true, s); }
 
 // Streams and events

@@ -66,6 +66,10 @@ struct cudaMemLocation { cudaMemLocationType type; int id; };
   X(MaxRegistersPerMultiprocessor, 82, regsPerMultiprocessor) X(ManagedMemory, 83, managedMemory)               \
   X(PageableMemoryAccess, 88, pageableMemoryAccess) X(ConcurrentManagedAccess, 89, concurrentManagedAccess)     \
   X(CooperativeLaunch, 95, cooperativeLaunch) X(MaxSharedMemoryPerBlockOptin, 97, sharedMemPerBlockOptin)       \
+  X(MaxTexture1DWidth, 21, maxTexture1D) X(MaxTexture2DWidth, 22, maxTexture2D[0])                              \
+  X(MaxTexture2DHeight, 23, maxTexture2D[1]) X(MaxTexture3DWidth, 24, maxTexture3D[0])                          \
+  X(MaxTexture3DHeight, 25, maxTexture3D[1]) X(MaxTexture3DDepth, 26, maxTexture3D[2])                          \
+  X(SurfaceAlignment, 30, surfaceAlignment) X(TccDriver, 35, tccDriver) X(IsMultiGpuBoard, 84, isMultiGpuBoard) \
   X(MaxBlocksPerMultiprocessor, 106, maxBlocksPerMultiProcessor)
 
 #define __WB_ENUMERATOR(name, number, field) cudaDevAttr##name = number,
@@ -80,7 +84,8 @@ struct cudaDeviceProp {
       ECCEnabled, pciBusID, pciDeviceID, pciDomainID, memoryClockRate, memoryBusWidth, l2CacheSize,
       maxThreadsPerMultiProcessor, asyncEngineCount, unifiedAddressing, major, minor, streamPrioritiesSupported,
       regsPerMultiprocessor, managedMemory, pageableMemoryAccess, concurrentManagedAccess, cooperativeLaunch,
-      maxBlocksPerMultiProcessor;
+      maxBlocksPerMultiProcessor, maxTexture1D, maxTexture2D[2], maxTexture3D[3], surfaceAlignment, tccDriver,
+      isMultiGpuBoard;
 };
 
 struct cudaFuncAttributes {

@@ -1,6 +1,7 @@
 //! Builds the device side for the simulator: with the host compiler, and with ThreadSanitizer's
 //! instrumentation, whose hooks the worker supplies.
 
+mod rejected;
 pub mod rewrite;
 
 use std::path::Path;
@@ -58,6 +59,10 @@ pub fn build(
     let inputs =
         ("sim", &support.path, [WATCHED, FOR_GCC, FOR_CLANG], &files, &main, &unit.defines);
     cache.get_or_build(inputs, |folder| {
+        let errors = rejected::errors(&unit.program);
+        if !errors.is_empty() {
+            return Err(CompileError::Rejected(errors));
+        }
         // A compiler signs its objects, which saves asking it for its name.
         let is_clang = read(&support.path)?.windows(13).any(|bytes| bytes == b"clang version");
         let attempt = |extra: &str| {

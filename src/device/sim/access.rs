@@ -125,10 +125,18 @@ impl Machine {
     pub fn settle(&mut self) {
         let Some(access) = self.written.latest.take() else { return };
         // SAFETY: `check` notes only accesses in bounds, and a race only for small ones.
-        if let Some((rival, before)) = self.written.race.take()
-            && unsafe { value_at(&access) } != before
-        {
-            self.report_race(access, rival);
+        if let Some((rival, before)) = self.written.race.take() {
+            if unsafe { value_at(&access) } != before {
+                self.report_race(access, rival);
+            } else if rival.wrote && rival.stamp.place() == access.place {
+                let id = self.regions.near(access.address);
+                // A flag has one home, or few.
+                if self.regions.all[id].bytes >= 8 * access.bytes
+                    && access.address != self.regions.all[id].start
+                {
+                    self.regions.all[id].overlap.get_or_insert(access);
+                }
+            }
         }
         for word in 0..(access.bytes / 4).min(16) {
             // SAFETY: likewise.

@@ -12,6 +12,7 @@ use super::shadow::{Cell, Manner, Time};
 use crate::device::Address;
 use crate::run::units::count;
 use crate::run::{Dim3, FindingKind, Site, Touch};
+use crate::source::token::tokenize;
 
 const MAX_TRIAL_ACCESSES: usize = 100_000;
 const MAX_TRIED_LAUNCHES: usize = 64;
@@ -70,9 +71,25 @@ impl Machine {
         }
     }
 
-    /// The host has copied these addresses.
+    /// The host is copying these addresses.
     pub fn note_fetched(&mut self, range: std::ops::Range<Address>) {
         self.gaps.iter_mut().for_each(|gap| gap.is_used |= range.contains(&gap.access.address));
+        let Some(id) = self.regions.holding(range.start) else { return };
+        let Some(overlap) = self.regions.all[id].overlap.take() else { return };
+        let region = &self.regions.all[id];
+        let mut offsets = (range.start - region.start..range.end - region.start)
+            .step_by(region.element_bytes(overlap.bytes) as usize);
+        if let Some(bare) = offsets.find(|&offset| {
+            !region.was_filled(offset) && region.shadow.at(offset).write.time() == 0
+        }) {
+            let (twice, never) = (
+                self.element(id, overlap.address, overlap.bytes),
+                self.element(id, region.start + bare, overlap.bytes),
+            );
+            self.report_at(FindingKind::GridTooSmall, overlap.place, |_| {
+                format!("Several threads write {twice}, and none writes {never}, which the host then fetches. The index does not give each thread an element of its own.")
+            });
+        }
     }
 
     /// No launch can close these gaps any more: those of one region, or all.
@@ -220,6 +237,9 @@ pub fn find_unread_partial_results(machine: &mut Machine) {
         {
             continue;
         }
+        if !accumulates(machine, id, root.place()) {
+            continue;
+        }
         let bytes = tree.iter().filter(|(_, cell)| cell.write == root).count() as u64
             * region.shadow.cell_bytes();
         for &(address, write) in &unread {
@@ -227,11 +247,27 @@ pub fn find_unread_partial_results(machine: &mut Machine) {
         }
         machine.report_at(FindingKind::UnreadPartialResult, root.place(), |machine| {
             format!(
-                "Thread {} of block 0 leaves a partial result in {} that no thread reads, so its share never reaches the total. Halving loses an element whenever the count is odd, and this block has {} threads.",
+                "Thread {} of block 0 leaves a partial result in {} that no thread reads, so its share never reaches the total. Check where the halving starts and stops: it loses an element at any odd count, and this block has {} threads.",
                 unread[0].1.thread(),
                 machine.element(id, unread[0].0, bytes),
                 machine.launch.block.count()
             )
         });
     }
+}
+
+/// Whether the statement folds a value into its element. One that only moves a winner, as an argmax does, rightly leaves losers unread.
+fn accumulates(machine: &Machine, id: RegionId, place: u64) -> bool {
+    let (name, line) = (
+        machine.region_name(id),
+        tokenize(machine.program.line(&machine.site(place)).unwrap_or_default()),
+    );
+    line.split(|token| token.text == ";").any(|statement| {
+        let mentions = statement.iter().filter(|token| token.text == name).count();
+        mentions >= 3
+            || (mentions == 2
+                && statement
+                    .windows(2)
+                    .any(|pair| "+*|&^".contains(pair[0].text) && pair[1].text == "="))
+    })
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use super::access::Access;
 use super::shadow::{DENSE_BYTES, Shadow};
 use crate::device::Address;
 use crate::run::Element;
@@ -43,6 +44,8 @@ pub struct Region {
     /// Known once the region has been a kernel's argument.
     pub element: Option<Element>,
     pub shadow: Shadow,
+    /// A write that only repeated another thread's. It is harmless, unless other elements go unwritten.
+    pub overlap: Option<Access>,
     /// The host may have written all of it.
     pub is_filled: bool,
     /// Else the stretches that copies and memsets wrote: the end of each, by its start.
@@ -58,6 +61,7 @@ impl Region {
             bytes,
             is_freed: false,
             element: None,
+            overlap: None,
             shadow: Shadow::new(bytes),
             is_filled: !matches!(space, Space::Device | Space::Shared),
             filled: BTreeMap::new(),

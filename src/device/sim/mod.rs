@@ -22,6 +22,7 @@ use std::path::Path;
 use super::{
     Address, CopyRequest, Device, DeviceResult, Event, Kernel, LaunchRequest, Scope, Stream,
 };
+use crate::run::units::count;
 use crate::run::{Argument, DeviceInfo, Direction, ErrorCode, Memory, Site};
 use crate::source::Program;
 use crate::trace::{Trace, give_up};
@@ -311,6 +312,14 @@ impl Device for Sim {
         let &LaunchRequest { grid, block, shared_bytes, .. } = request;
         let Machine { library, regions, .. } = machine();
         let kernel = &library.kernels[request.kernel.0 as usize];
+        if kernel.static_shared_bytes > self.info.limits.shared_bytes {
+            let reason = format!(
+                "the kernel {} declares {} bytes of shared memory, and nvcc allows 49,152",
+                kernel.name,
+                count(kernel.static_shared_bytes)
+            );
+            give_up(machine().trace, reason);
+        }
         if self.info.limits.breach(grid, block, 0).is_some()
             || block.count() > kernel.max_threads.into()
             || shared_bytes > kernel.max_dynamic_shared_bytes

@@ -64,7 +64,9 @@ fn calls(run: &Run, room: usize, height: usize) -> Lines {
     let is_launch = |row: &rows::CallRow| row.what.contains("<<<");
     let height_of = |rows: &[rows::CallRow]| details::calls(run, rows.to_vec(), room).len();
     if rows.len() > height || height_of(&rows) > height {
-        rows.retain(|row| !row.routine && (row.site.header.is_none() || row.mark != Mark::Good || is_launch(row)));
+        rows.retain(|row| {
+            !row.routine && (row.site.header.is_none() || row.mark != Mark::Good || is_launch(row))
+        });
     }
     let focus = rows
         .iter()
@@ -76,7 +78,8 @@ fn calls(run: &Run, room: usize, height: usize) -> Lines {
     {
         first += 1;
     }
-    let mut lines = details::calls(run, rows.into_iter().skip(first).take(height + 1).collect(), room);
+    let mut lines =
+        details::calls(run, rows.into_iter().skip(first).take(height + 1).collect(), room);
     if lines.len() > height {
         lines.truncate(height.saturating_sub(1));
         lines.push(muted("   … more under Calls").into());
