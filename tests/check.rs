@@ -232,10 +232,10 @@ fn a_file_as_people_save_it_gives_the_same_finding() {
             .concat();
     let (_, json) =
         check(Setup::Plain, sandbox.write("mes données/a \"b\".cu", untidy).to_str().unwrap(), &[]);
-    assert_eq!(
-        json["findings"],
-        check(Setup::Plain, &data("programs/smooth.bad.cu"), &[]).1["findings"]
-    );
+    let expected = check(Setup::Plain, &data("programs/smooth.bad.cu"), &[]).1["findings"].take();
+    assert_eq!(json["findings"], expected);
+    let lone_returns = sandbox.write("cr.cu", clean.replace('\n', "\r"));
+    assert_eq!(check(Setup::Plain, lone_returns.to_str().unwrap(), &[]).1["findings"], expected);
 }
 
 #[test]
