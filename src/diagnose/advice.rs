@@ -2,7 +2,7 @@
 //! the structure alone decides; on a GPU the time must be worth saving as well.
 
 use super::evidence::{Evidence, line};
-use super::results::host_array;
+use super::host_code::DESTINATION;
 use crate::run::units::{bytes, count, time};
 use crate::run::{Call, Finding, FindingKind, Pointer};
 
@@ -65,7 +65,7 @@ fn is_ignored_in_its_loop(evidence: &Evidence, call: &Call) -> bool {
                 .filter(|&close| close > here)?],
         )
     });
-    let (Some(body), Some(array)) = (braces.next(), host_array(evidence, call, 0)) else {
+    let (Some(body), Some(array)) = (braces.next(), evidence.array(call, DESTINATION)) else {
         return false;
     };
     let is_loop = |before: &[crate::source::token::Token]| {

@@ -83,6 +83,18 @@ impl<'e> Evidence<'e> {
         named().find(|function| function.parameters.len() == arity).or(named().next())
     }
 
+    /// Each launched kernel once, with its number of threads.
+    pub fn launched_kernels(&self) -> Vec<(&Function<'e>, u64)> {
+        let mut kernels = Vec::<(&Function, u64)>::new();
+        for (call, launch) in self.accepted_launches() {
+            let is_fresh =
+                |kernel: &&Function| !kernels.iter().any(|seen| std::ptr::eq(seen.0, *kernel));
+            let threads = launch.grid.count().saturating_mul(launch.block.count());
+            kernels.extend(self.kernel(call).filter(is_fresh).map(|kernel| (kernel, threads)));
+        }
+        kernels
+    }
+
     /// As in `force`, or else `argument 3`.
     pub fn parameter(&self, call: &Call, position: usize) -> String {
         let name = self

@@ -5,9 +5,13 @@ mod copies;
 mod ending;
 mod evidence;
 mod failures;
-mod kernels;
+mod host_code;
+mod index;
 mod launches;
 mod results;
+mod sizes;
+mod uploads;
+mod variables;
 
 use crate::run::{Finding, FindingKind, Run};
 use crate::source::Program;
@@ -16,19 +20,24 @@ use evidence::Evidence;
 type Rule = fn(&Evidence) -> Vec<Finding>;
 
 /// Likelier root causes come first.
-const RULES: [Rule; 18] = [
-    kernels::shadowed_index,
-    kernels::lost_value,
+const RULES: &[Rule] = &[
+    index::shadowed_index,
+    variables::lost_value,
+    variables::lost_in_helper,
+    variables::unset_accumulator,
     failures::wrapped_size,
     failures::failed_calls,
     launches::bad_pointers,
     results::device_variable_in_host_code,
     copies::contradicted_direction,
-    copies::partial_copy,
+    sizes::short_host_array,
+    sizes::partial_copy,
+    sizes::mismatched_types,
     copies::memset_value,
-    results::stale_upload,
+    uploads::stale_upload,
     launches::ignored_blocks,
     |evidence| evidence.run.observed.clone(),
+    uploads::unset_constant,
     launches::untouched_tail,
     launches::kernel_fault,
     ending::crash_or_hang,
@@ -74,6 +83,7 @@ fn explains(cause: FindingKind, effect: FindingKind) -> bool {
             | WrongCopyDirection
             | BadSymbolCopy
             | PartialCopy
+            | MismatchedTypes
             | StaleUpload
             | UnreadError
             | FailedCall
@@ -88,6 +98,7 @@ fn explains(cause: FindingKind, effect: FindingKind) -> bool {
         KernelFault => is_bad_pointer || matches!(cause, OutOfBounds | UseAfterFree),
         OutOfBounds => is_bad_pointer || cause == SignedOverflow,
         FailedAllocation => cause == SizeOverflow,
+        StaleUpload => matches!(cause, BadSymbolCopy | DeviceVariableOnHost),
         Race => matches!(cause, ShadowedIndex | DivergentBarrier | OutOfBounds),
         GridTooSmall => is_bad_access || cause == ShadowedIndex,
         UninitializedRead => {
@@ -104,7 +115,7 @@ fn explains(cause: FindingKind, effect: FindingKind) -> bool {
                     ShadowedIndex | Race | UninitializedRead | MemsetNonzeroValue | ReadTooEarly
                 )
         }
-        HostCrash => lost_data || is_bad_pointer,
+        HostCrash => lost_data || is_bad_pointer || cause == OutOfBounds,
         _ => false,
     }
 }

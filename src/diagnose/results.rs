@@ -1,88 +1,47 @@
-//! Inputs that came too early, results that never came back, and results that are plain wrong.
+//! Results that never came back, and results that are plain wrong.
 
 use super::evidence::{Evidence, line};
+use super::host_code::{DESTINATION, SOURCE, around, is_freed};
 use crate::run::units::{count, number};
-use crate::run::{BufferId, Call, Ending, Finding, FindingKind, Memory, Op, Pointer, Transfer};
-use crate::source::function::parameter_list;
+use crate::run::{Buffer, BufferId, Call, Ending, Finding, FindingKind, Memory, Op};
 use crate::source::stores::{is_assigned, stores_through};
-use crate::source::token::Token;
 
-/// The array in an argument such as `md.force`, `&v[0]` or `v.data()`.
-fn array_in<'a>(argument: &[Token<'a>]) -> Option<&'a str> {
-    let before_index = argument.split(|token| matches!(token.text, "[" | "+")).next()?;
-    before_index
-        .iter()
-        .rfind(|token| token.is_word() && token.text != "data")
-        .map(|token| token.text)
+const TIMERS: [&str; 6] =
+    ["cudaEventElapsedTime", "now", "clock", "gettimeofday", "clock_gettime", "omp_get_wtime"];
+
+/// `d_sum`, `dev_sum`, `sum_d`, `h_sum` and `sum` are all one thing to their author.
+fn stem(name: &str) -> &str {
+    let is_side = |part: &&str| matches!(*part, "d" | "dev" | "device" | "gpu" | "h" | "host");
+    match (name.split_once('_'), name.rsplit_once('_')) {
+        (Some((side, rest)), _) if is_side(&side) => rest,
+        (_, Some((rest, side))) if is_side(&side) => rest,
+        _ => name,
+    }
 }
 
-/// The host array at one end of a copy: 0 is the destination, 1 the source.
-pub fn host_array<'e>(evidence: &Evidence<'e>, call: &Call, end: usize) -> Option<&'e str> {
-    let tokens = evidence.tokens(&call.site);
-    let name = tokens
-        .iter()
-        .position(|token| token.line == call.site.line && *token.text == *call.name)?;
-    array_in(parameter_list(tokens, name + 1).nth(end)?)
-}
-
-/// Whether the code stores in the array, itself or through one of the program's functions.
-fn changes(evidence: &Evidence, code: &[Token], array: &str) -> bool {
-    let through_call = |at: usize| {
-        let function = evidence
-            .functions
-            .iter()
-            .find(|function| !function.is_kernel && function.name == code[at - 1].text)?;
-        let position =
-            parameter_list(code, at).position(|argument| array_in(argument) == Some(array))?;
-        stores_through(&function.body, function.parameters.get(position)?.name).then_some(())
-    };
-    stores_through(code, array)
-        || (1..code.len()).any(|at| code[at].text == "(" && through_call(at).is_some())
-}
-
-/// The host fills an array between its upload and the launch that uses it.
-pub fn stale_upload(evidence: &Evidence) -> Vec<Finding> {
-    let find = |(call, copy): (&Call, &Transfer)| {
-        let (id, array) = (copy.to.buffer()?, host_array(evidence, call, 1)?);
-        let follows = |later: &Call| {
-            later.first > call.first
-                && later.site.header == call.site.header
-                && later.site.line > call.site.line
-        };
-        let launch = evidence.uses(id).map(|used| used.call).find(|later| follows(later))?;
-        let tokens = evidence.tokens(&call.site);
-        let start_of = |line: u32| tokens.partition_point(|token| token.line < line);
-        let (before, between, after) = (
-            &tokens[..start_of(call.site.line)],
-            &tokens[start_of(call.site.line + 1) - 1..start_of(launch.site.line)],
-            &tokens[start_of(launch.site.line)..],
-        );
-        let is_sent_again = evidence.copies().any(|(other, again)| {
-            follows(other)
-                && other.first < launch.first
-                && (again.to.buffer() == Some(id) || host_array(evidence, other, 1) == Some(array))
+/// The host's own version of the buffer, and the line that next reads an element of it as it was
+/// before the launch.
+fn stale_read<'e>(evidence: &Evidence<'e>, id: BufferId, launch: &Call) -> Option<(&'e str, u32)> {
+    let [_, after] = around(evidence.body_holding(&[&launch.site])?, launch.site.line);
+    let name = &*evidence.run.buffer(id)?.name;
+    let partners =
+        evidence.copies().filter_map(|(call, copy)| match (copy.to.buffer(), copy.from.buffer()) {
+            (Some(to), None) if to == id => evidence.array(call, SOURCE),
+            (None, Some(from)) if from == id => evidence.array(call, DESTINATION),
+            _ => None,
         });
-        let is_used_later = after
-            .windows(3)
-            .any(|at| at[2].text == array && at[0].text != "free" && at[1].text != "]");
-        let is_certain =
-            evidence.looks_wrong() || !(is_used_later || changes(evidence, before, array));
-        if is_sent_again || !is_certain || !changes(evidence, between, array) {
-            return None;
-        }
-        let changed_on = between.iter().find(|token| token.text == array)?.line;
-        let message = format!(
-            "{} uploads `{array}` before line {changed_on} computes it. A copy is a snapshot, so the launch on line {} gets the earlier values.",
-            line(&call.site),
-            launch.site.line
-        );
-        Some(Finding::error(FindingKind::StaleUpload, call.site.clone(), message))
-    };
-    evidence
-        .copies()
-        .filter(|(call, copy)| !call.failed() && copy.from == Pointer::Host)
-        .filter_map(find)
-        .collect()
+    let namesakes = after
+        .iter()
+        .map(|token| token.text)
+        .filter(|word| *word != name && stem(word) == stem(name));
+    partners.chain(namesakes.take(1)).find_map(|array| {
+        let at = (1..after.len()).find(|&at| after[at].text == array && !is_freed(after, at))?;
+        let is_read =
+            after.get(at + 1)?.text == "[" && after[at - 1].text != "&" && !is_assigned(after, at);
+        let is_declared = after[at - 1].is_word() && after[at - 1].text != "return";
+        (is_read && !is_declared && evidence.changes(after, array).is_none())
+            .then_some((array, after[at].line))
+    })
 }
 
 /// A kernel's output that no copy and no later kernel ever takes.
@@ -94,23 +53,16 @@ pub fn not_copied_back(evidence: &Evidence) -> Vec<Finding> {
     let fetches_anything = evidence
         .copies()
         .any(|(call, copy)| call.last > last_launch && copy.from.buffer().is_some());
-    // A benchmark may well throw its results away, and a kernel may print them.
-    let has_other_purpose = evidence.program.mentions(&[
-        "cudaEventElapsedTime",
-        "chrono",
-        "clock",
-        "gettimeofday",
-        "clock_gettime",
-    ]) || evidence
-        .functions
-        .iter()
-        .any(|function| function.is_device && function.mentions("printf"))
-        || run
-            .buffers
-            .iter()
-            .any(|buffer| !buffer.memory.is_device_only() && buffer.memory != Memory::Pinned);
+    // A benchmark may well throw its results away. A kernel may print them, or leave them where the host sees them.
+    let is_timed = evidence.program.mentions(&TIMERS);
+    let has_other_way =
+        evidence.functions.iter().any(|function| function.is_device && function.mentions("printf"))
+            || run
+                .buffers
+                .iter()
+                .any(|buffer| !buffer.memory.is_device_only() && buffer.memory != Memory::Pinned);
     let shows_results = !run.stdout.is_empty() && matches!(run.ending, Ending::Exited { .. });
-    let find = |(id, buffer): (u32, &crate::run::Buffer)| {
+    let find = |(id, buffer): (u32, &Buffer)| {
         let id = BufferId(id);
         let used = evidence
             .uses(id)
@@ -128,7 +80,9 @@ pub fn not_copied_back(evidence: &Evidence) -> Vec<Finding> {
             || (used.call.last == last_launch
                 && used.call.count == 1
                 && (0..kernel.body.len()).all(is_only_stored));
-        let matters = evidence.looks_wrong() || (shows_results && !has_other_purpose);
+        let stale = stale_read(evidence, id, used.call);
+        let matters = evidence.looks_wrong()
+            || (shows_results && !has_other_way && (stale.is_some() || !is_timed));
         (is_forgotten && matters && !is_fetched && stores_through(&kernel.body, name))
             .then_some(())?;
         let fate =
@@ -141,8 +95,11 @@ pub fn not_copied_back(evidence: &Evidence) -> Vec<Finding> {
             });
         let then =
             fate.map_or(String::new(), |(call, verb)| format!(" {} {verb} it.", line(&call.site)));
+        let so = stale.map_or("the host still has its old values".to_owned(), |(array, line)| {
+            format!("line {line} reads the old values in `{array}`")
+        });
         let message = format!(
-            "The kernel on {} writes `{}`, and nothing copies it back, so the host still has its old values.{then}",
+            "The kernel on {} writes `{}`, and nothing copies it back, so {so}.{then}",
             used.call.site, buffer.name
         );
         let site = fate

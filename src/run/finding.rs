@@ -55,6 +55,7 @@ pub enum FindingKind {
     WrongCopyDirection,
     BadSymbolCopy,
     PartialCopy,
+    MismatchedTypes,
     StaleUpload,
     ResultNotCopiedBack,
     ResultByValue,
@@ -73,7 +74,7 @@ pub enum FindingKind {
     PartialWarps,
     OldSpelling,
 
-    // Seen by the simulator. It reports `GridTooSmall` and `KernelFault` as well.
+    // Seen by the simulator. It reports `GridTooSmall`, `KernelFault` and `PartialCopy` as well.
     OutOfBounds,
     UseAfterFree,
     UninitializedRead,

@@ -34,6 +34,7 @@ pub struct Parameter<'p> {
     pub name: &'p str,
     /// A pointer, an array or a reference.
     pub is_indirect: bool,
+    pub is_reference: bool,
     pub is_const: bool,
 }
 
@@ -79,6 +80,7 @@ pub fn functions(program: &Program) -> Vec<Function<'_>> {
             let parameters = parameter_list(&code, open).map(|parameter| Parameter {
                 name: parameter_name(declarator(parameter)).unwrap_or_default(),
                 is_indirect: has(parameter, &["*", "&", "["]),
+                is_reference: has(parameter, &["&"]),
                 is_const: has(
                     parameter.split(|token| token.text == "*").next().unwrap_or_default(),
                     &["const"],

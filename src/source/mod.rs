@@ -4,6 +4,7 @@ pub mod calls;
 pub mod function;
 pub mod item;
 mod program;
+pub mod statements;
 pub mod stores;
 pub mod token;
 

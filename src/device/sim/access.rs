@@ -126,7 +126,11 @@ impl Machine {
         let Some(access) = self.written.latest.take() else { return };
         // SAFETY: `check` notes only accesses in bounds, and a race only for small ones.
         if let Some((rival, before)) = self.written.race.take() {
-            if unsafe { value_at(&access) } != before {
+            if unsafe { value_at(&access) } != before
+                || (rival.wrote
+                    && rival.stamp.time() < self.block.start
+                    && self.stores_a_blocks_result(access.place))
+            {
                 self.report_race(access, rival);
             } else if rival.wrote && rival.stamp.place() == access.place {
                 let id = self.regions.near(access.address);

@@ -1,4 +1,4 @@
-//! Work that no thread did: elements beyond the grid, and partial results that nobody added up.
+//! Work that no thread did: elements beyond the grid.
 //!
 //! To tell a grid that is too small from a buffer that is merely large, one thread just beyond the
 //! grid runs on trial, and all that it writes is undone. If the kernel's own guard lets it work on
@@ -11,8 +11,7 @@ use super::memory::{RegionId, Space};
 use super::shadow::{Cell, Manner, Time};
 use crate::device::Address;
 use crate::run::units::count;
-use crate::run::{Dim3, FindingKind, Site, Touch};
-use crate::source::token::tokenize;
+use crate::run::{Dim3, FindingKind, Site};
 
 const MAX_TRIAL_ACCESSES: usize = 100_000;
 const MAX_TRIED_LAUNCHES: usize = 64;
@@ -193,81 +192,4 @@ fn describe(gap: Gap, machine: &Machine) -> Gap {
         machine.element(gap.region, access.address, access.bytes),
     );
     Gap { message, ..gap }
-}
-
-/// In a tree reduction one statement writes ever fewer words, until it writes one. Each of the
-/// others must be read again, or its share is lost.
-pub fn find_unread_partial_results(machine: &mut Machine) {
-    for id in machine.library.shared.clone() {
-        let region = &machine.regions.all[id];
-        let cells = || {
-            (0..)
-                .zip(region.shadow.all())
-                .filter(|(_, cell)| cell.write.time() >= machine.block.start)
-        };
-        let Some((root_index, root)) =
-            cells().map(|(index, cell)| (index, cell.write)).max_by_key(|(_, write)| write.time())
-        else {
-            continue;
-        };
-        let tree: Vec<_> = cells().filter(|(_, cell)| cell.write.place() == root.place()).collect();
-        let ends_in_one =
-            tree.iter().all(|(_, cell)| cell.write.time() < root.time() || cell.write == root);
-        let mut rounds: Vec<_> = tree.iter().map(|(_, cell)| cell.write.time()).collect();
-        rounds.sort_unstable();
-        rounds.dedup();
-        let is_unread = |(index, cell): &&(u64, &Cell)| {
-            cell.read.time() == 0 && cell.write != root && *index != root_index
-        };
-        let unread: Vec<_> = tree
-            .iter()
-            .filter(is_unread)
-            .map(|(index, cell)| (region.start + index * region.shadow.cell_bytes(), cell.write))
-            .collect();
-        let writers = tree
-            .iter()
-            .map(|(_, cell)| cell.write.thread())
-            .collect::<std::collections::BTreeSet<_>>()
-            .len();
-        if root.manner() != Manner::Plain
-            || !ends_in_one
-            || rounds.len() < 3
-            || writers < 3
-            || unread.is_empty()
-        {
-            continue;
-        }
-        if !accumulates(machine, id, root.place()) {
-            continue;
-        }
-        let bytes = tree.iter().filter(|(_, cell)| cell.write == root).count() as u64
-            * region.shadow.cell_bytes();
-        for &(address, write) in &unread {
-            machine.draw_as(id, address, bytes, write.thread().into(), Touch::UNREAD);
-        }
-        machine.report_at(FindingKind::UnreadPartialResult, root.place(), |machine| {
-            format!(
-                "Thread {} of block 0 leaves a partial result in {} that no thread reads, so its share never reaches the total. Check where the halving starts and stops: it loses an element at any odd count, and this block has {} threads.",
-                unread[0].1.thread(),
-                machine.element(id, unread[0].0, bytes),
-                machine.launch.block.count()
-            )
-        });
-    }
-}
-
-/// Whether the statement folds a value into its element. One that only moves a winner, as an argmax does, rightly leaves losers unread.
-fn accumulates(machine: &Machine, id: RegionId, place: u64) -> bool {
-    let (name, line) = (
-        machine.region_name(id),
-        tokenize(machine.program.line(&machine.site(place)).unwrap_or_default()),
-    );
-    line.split(|token| token.text == ";").any(|statement| {
-        let mentions = statement.iter().filter(|token| token.text == name).count();
-        mentions >= 3
-            || (mentions == 2
-                && statement
-                    .windows(2)
-                    .any(|pair| "+*|&^".contains(pair[0].text) && pair[1].text == "="))
-    })
 }

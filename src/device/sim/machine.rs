@@ -12,6 +12,7 @@ use super::guard::Guard;
 use super::library::Library;
 use super::map::Maps;
 use super::memory::Regions;
+use super::reductions;
 use super::report::Reported;
 use super::shadow::{LAST_TIME, Time};
 use crate::device::{Address, DeviceResult};
@@ -191,7 +192,7 @@ pub fn run(launch: Launch) -> DeviceResult {
         if stop.is_some() {
             break;
         } else if number == 0 {
-            coverage::find_unread_partial_results(machine);
+            reductions::find_unread_partial_results(machine);
         }
         machine.steps += thread_steps;
         let (spent, done) = (machine.steps - first_step, number + 1);

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::access::Access;
 use super::shadow::{DENSE_BYTES, Shadow};
 use crate::device::Address;
-use crate::run::Element;
+use crate::run::{Element, Site};
 
 /// No two buffers share a granule, so one look in a table finds an address's buffer.
 const GRANULE: u64 = 1 << 15;
@@ -50,6 +50,8 @@ pub struct Region {
     pub is_filled: bool,
     /// Else the stretches that copies and memsets wrote: the end of each, by its start.
     filled: BTreeMap<u64, u64>,
+    /// The latest of those copies and memsets.
+    pub filled_by: Option<Site>,
 }
 
 impl Region {
@@ -65,6 +67,7 @@ impl Region {
             shadow: Shadow::new(bytes),
             is_filled: !matches!(space, Space::Device | Space::Shared),
             filled: BTreeMap::new(),
+            filled_by: None,
         }
     }
 
@@ -92,6 +95,11 @@ impl Region {
     pub fn was_filled(&self, offset: u64) -> bool {
         self.is_filled
             || self.filled.range(..=offset).next_back().is_some_and(|(_, &end)| offset < end)
+    }
+
+    /// Where the host stopped, if all that it wrote is a start of at most half the region.
+    pub fn short_fill(&self) -> Option<u64> {
+        self.filled.get(&0).copied().filter(|&end| self.filled.len() == 1 && end <= self.bytes / 2)
     }
 
     /// `access_bytes` stands in where the element's type is not known.

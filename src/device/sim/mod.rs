@@ -11,6 +11,7 @@ mod library;
 mod machine;
 mod map;
 mod memory;
+mod reductions;
 mod report;
 mod shadow;
 mod streams;

@@ -19,6 +19,7 @@ pub struct Reported {
     sites: Vec<(FindingKind, Site)>,
     /// One race stands for all those on its buffer in its kernel.
     raced: FxHashSet<(RegionId, usize)>,
+    judged_stores: FxHashSet<u64>,
 }
 
 impl Reported {
@@ -175,6 +176,19 @@ impl Machine {
 
     #[cold]
     pub fn report_unwritten(&mut self, id: RegionId, access: Access) {
+        let region = &self.regions.all[id];
+        if let (Some(end), Some(site)) = (region.short_fill(), &region.filled_by) {
+            return self.report(FindingKind::PartialCopy, site.clone(), |machine| {
+                format!(
+                    "This call covers {} of the buffer's {} bytes. On {}, {} then reads {}, which nothing has written.",
+                    count(end),
+                    count(machine.regions.all[id].bytes),
+                    machine.site(access.place),
+                    machine.who(machine.block.thread, machine.time),
+                    machine.element(id, access.address, access.bytes)
+                )
+            });
+        }
         self.report_thread(FindingKind::UninitializedRead, access.place, |machine| {
             let (element, is_shared) = (machine.element(id, access.address, access.bytes), machine.regions.all[id].space == Space::Shared);
             let why = match is_shared {
@@ -183,6 +197,20 @@ impl Machine {
             };
             format!("reads {element}, which {why}.")
         });
+    }
+
+    /// Whether the statement stores a shared value, as in `*total = sums[0]`. Blocks that overwrite
+    /// each other so agree only by luck. True at most once for each place.
+    pub fn stores_a_blocks_result(&mut self, place: u64) -> bool {
+        self.reported.judged_stores.insert(place) && {
+            let line = tokenize(self.program.line(&self.site(place)).unwrap_or_default());
+            let is_shared =
+                |name| self.library.shared.clone().any(|id| self.region_name(id) == name);
+            line.windows(6).any(|at| {
+                let words = at.iter().map(|token| token.text).collect::<Vec<_>>();
+                matches!(words[..], ["=", name, "[", "0", "]", ";"] if is_shared(name))
+            })
+        }
     }
 
     #[cold]

@@ -121,6 +121,7 @@ impl Machine {
             let (region, bytes) = (&mut self.regions.all[id], range.end - range.start);
             if writes {
                 region.fill(range.start - region.start..range.end - region.start);
+                region.filled_by = Some(site.clone());
             }
             if leaves_stamps && bytes <= DENSE_BYTES && region.space == Space::Device {
                 self.check(

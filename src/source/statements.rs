@@ -1,0 +1,41 @@
+//! Declarations, statements and loops in a function's body.
+
+use std::ops::Range;
+
+use super::token::{Token, closing};
+
+pub fn text<'a>(body: &[Token<'a>], at: usize) -> &'a str {
+    body.get(at).map_or("", |token| token.text)
+}
+
+/// Whether the name at `at` is declared there as a plain value, as in `float x = …`.
+pub fn declares(body: &[Token], at: usize) -> bool {
+    at > 0
+        && body[at].is_word()
+        && body[at - 1].is_word()
+        && !matches!(text(body, at - 1), "else" | "return" | "do")
+        && matches!(text(body, at + 1), "=" | ";")
+}
+
+pub fn statement_end(body: &[Token], at: usize) -> usize {
+    (at..body.len()).find(|&end| text(body, end) == ";").unwrap_or(body.len())
+}
+
+pub fn has(tokens: &[Token], word: &str) -> bool {
+    tokens.iter().any(|token| token.text == word)
+}
+
+/// The whole of the loop that begins at `at`.
+pub fn loop_at(body: &[Token], at: usize) -> Option<Range<usize>> {
+    let after_head = match text(body, at) {
+        "for" | "while" => closing(body, at + 1)? + 1,
+        "do" => at + 1,
+        _ => return None,
+    };
+    let stop = (after_head..body.len()).find(|&next| matches!(text(body, next), "{" | ";"))?;
+    match text(body, after_head) {
+        "for" => Some(at..loop_at(body, after_head)?.end),
+        _ if text(body, at) == "do" => Some(at..statement_end(body, closing(body, stop)?)),
+        _ => Some(at..closing(body, stop).unwrap_or(stop)),
+    }
+}
