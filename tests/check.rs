@@ -3,6 +3,8 @@
 mod common;
 
 use common::{Sandbox, data, in_parallel};
+use cuda_workbench::compile::{Backend, Toolchain, toolkit};
+use cuda_workbench::source::Program;
 use serde_json::Value;
 
 const PREAMBLE: &str = "int *zeros(int n) { int *p; cudaMalloc(&p, n * 4); cudaMemset(p, 0, n * 4); return p; } \
@@ -33,11 +35,16 @@ fn check(setup: Setup, path: &str, arguments: &[&str]) -> (Option<i32>, Value) {
     (ran.status, json)
 }
 
-fn small_cases(setup: Setup) {
-    let (sandbox, all) = (Sandbox::new(), std::fs::read_to_string(data("cases.txt")).unwrap());
-    let cases: Vec<_> =
-        all.split("\n=== ").skip(1).map(|case| case.split_once('\n').unwrap()).collect();
+/// Each small case's name and code.
+fn cases() -> Vec<(&'static str, &'static str)> {
+    let all = include_str!("data/cases.txt").split("\n=== ").skip(1);
+    let cases: Vec<_> = all.map(|case| case.split_once('\n').unwrap()).collect();
     assert!(cases.len() > 40);
+    cases
+}
+
+fn small_cases(setup: Setup) {
+    let (sandbox, cases) = (Sandbox::new(), cases());
     in_parallel(&cases, |(name, code)| {
         let (status, json) = check(
             setup,
@@ -159,6 +166,18 @@ fn clang_sees_what_gcc_sees() {
 }
 
 #[test]
+#[ignore = "needs NVRTC"]
+fn toolkit_compiles_every_small_case_for_a_gpu() {
+    let toolchain = Toolchain::find().unwrap();
+    in_parallel(&cases(), |(name, code)| {
+        let program = Program::from_text("a.cu", &format!("{PREAMBLE}\n{code}"));
+        let gpu = || Ok(Backend::Gpu { compute: 90, nvrtc: toolkit::find_nvrtc(None)? });
+        let compiled = toolchain.compile(&program, &[], gpu);
+        assert!(compiled.is_ok(), "{name}: {compiled:?}");
+    });
+}
+
+#[test]
 #[ignore = "needs a GPU"]
 fn gpu_answers_as_nvidias_runtime_did_and_finds_the_same_faults() {
     [runtime_probe, beginners_programs, small_cases].iter().for_each(|suite| suite(Setup::Gpu));
@@ -197,6 +216,8 @@ fn what_is_not_supported_is_refused_by_name_and_line() {
             "host function",
         ),
         ("__global__ void k(int *a) { *a = rand(); }", "rand"),
+        ("__global__ void k(int *a) { *a = std::min(1, 2); }", "min"),
+        ("#include <no/such.hpp>", "no/such.hpp"),
         ("__device__ int f() { return 1; } int x = f();", "__device__ function"),
     ];
     in_parallel(&cases, |(line, name)| {
@@ -209,6 +230,24 @@ fn what_is_not_supported_is_refused_by_name_and_line() {
             ran.stderr
         );
     });
+}
+
+#[test]
+fn a_slow_simulation_is_no_finding_but_a_stuck_loop_of_launches_is() {
+    let run = |step: &str| {
+        let sandbox = Sandbox::new();
+        let main = format!(
+            "long i = 0; for (long j = 0; j < 1L << 50; {step}++) k<<<64, 64>>>(), cudaDeviceSynchronize();"
+        );
+        sandbox.write("a.cu", format!("__global__ void k() {{}}\nint main() {{ {main} }}"));
+        sandbox.run(&["check", "a.cu", "--time-limit", "5"])
+    };
+    let (slow, stuck) = (run("j"), run("i"));
+    assert!(slow.status == Some(2) && slow.stderr.contains("too large to simulate"), "{slow:#?}");
+    assert!(
+        stuck.status == Some(1) && stuck.stdout.contains("tests `j` and advances `i`"),
+        "{stuck:#?}"
+    );
 }
 
 #[test]

@@ -22,6 +22,7 @@ pub fn device_edits(parsed: &Parsed) -> Vec<Edits> {
             }
             edits.blank(&host_members(parsed, file, item));
             annotate_constexpr(parsed, file, item, &mut edits);
+            redirect_std(file, item, &mut edits);
         }
         edits
     };
@@ -140,5 +141,15 @@ fn annotate_constexpr(parsed: &Parsed, file: &ParsedFile, item: &Item, edits: &m
             }
         }
         _ => {}
+    }
+}
+
+/// A constant may be made with `std::min` and the like. The device side has them in `device_std.h`.
+fn redirect_std(file: &ParsedFile, item: &Item, edits: &mut Edits) {
+    let code = &file.code[item.tokens.clone()];
+    for words in code.windows(4).filter(|_| matches!(item.shape, Shape::Other)) {
+        if words[0].text == "std" && matches!(words[3].text, "min" | "max" | "numeric_limits") {
+            edits.replace(words[0].span(), "__wb_std");
+        }
     }
 }

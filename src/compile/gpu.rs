@@ -30,8 +30,9 @@ pub fn build(
     let groups =
         if unit.uses_cooperative_groups { include_str!("include/nvrtc_groups.h") } else { "" };
     let source = format!(
-        "{groups}{DEVICE_LIBC_H}{}#include \"{}\"\n",
+        "{groups}{DEVICE_LIBC_H}{}{}#include \"{}\"\n",
         include_str!("include/nvrtc_prelude.h"),
+        unit.extras(),
         unit.files[0].0
     );
     let expressions: Vec<_> = unit

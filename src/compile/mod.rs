@@ -61,6 +61,21 @@ pub struct DeviceUnit {
     pub uses_cooperative_groups: bool,
 }
 
+impl DeviceUnit {
+    /// What follows either device's prelude. Few programs need it, and only those parse it.
+    fn extras(&self) -> String {
+        let uses = |word: &&str| self.files.iter().any(|(_, text)| text.contains(word));
+        let headers = [
+            (&["__wb_std"][..], include_str!("include/device_std.h")),
+            (
+                &["__shfl", "__ballot", "__any", "__all"],
+                include_str!("include/old_warp_functions.h"),
+            ),
+        ];
+        headers.iter().filter(|(words, _)| words.iter().any(uses)).map(|(_, text)| *text).collect()
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum Backend {
     Gpu { compute: u32, nvrtc: PathBuf },

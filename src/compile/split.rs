@@ -147,8 +147,9 @@ fn leading_includes(
                 let is_ours = RUNTIME_HEADERS.contains(&name.as_str())
                     || name.starts_with("cooperative_groups");
                 if !is_ours && library_of(name).is_none() {
-                    // A missing one is reported at the program's own line.
-                    *text += &format!("#if __has_include(<{name}>)\n#include <{name}>\n#endif\n");
+                    // A missing one is reported at the program's own line. g++ lets it pass there
+                    // if `__has_include` has asked for it by the very same name.
+                    *text += &format!("#if __has_include(<./{name}>)\n#include <{name}>\n#endif\n");
                 }
                 true
             }

@@ -13,6 +13,8 @@ const LARGE_COPY_BYTES: u64 = 1 << 20;
 const MANY_TRIPS: u64 = 8;
 const LARGE_TRIP_BYTES: u64 = 4096;
 const MANY_BLOCKS: u64 = 250;
+const UNSYNCED_WARP_FUNCTIONS: [&str; 7] =
+    ["__shfl", "__shfl_up", "__shfl_down", "__shfl_xor", "__ballot", "__any", "__all"];
 
 pub fn advice(evidence: &Evidence) -> Vec<Finding> {
     let copies = round_trips(evidence).or_else(|| pageable_copies(evidence));
@@ -112,15 +114,27 @@ fn partial_warps(evidence: &Evidence) -> Option<Finding> {
 }
 
 fn old_spellings(evidence: &Evidence) -> Vec<Finding> {
-    let renamed =
-        [("cudaThreadSynchronize", "cudaDeviceSynchronize"), ("cudaThreadExit", "cudaDeviceReset")];
-    let find = |(old, new): (&str, &str)| {
-        let call = evidence.run.calls.iter().find(|call| *call.name == *old)?;
-        Some(Finding::advice(
+    let advise = |site, old: &str, new: &str| {
+        Finding::advice(
             FindingKind::OldSpelling,
-            call.site.clone(),
-            format!("`{old}` is gone from CUDA 13. Write `{new}`."),
-        ))
+            site,
+            format!("`{old}` is gone from CUDA 13. Write {new}."),
+        )
     };
-    renamed.into_iter().filter_map(find).collect()
+    let renamed = [
+        ("cudaThreadSynchronize", "`cudaDeviceSynchronize`"),
+        ("cudaThreadExit", "`cudaDeviceReset`"),
+    ];
+    let on_host = renamed.into_iter().filter_map(|(old, new)| {
+        let call = evidence.run.calls.iter().find(|call| *call.name == *old)?;
+        Some(advise(call.site.clone(), old, new))
+    });
+    let on_device = UNSYNCED_WARP_FUNCTIONS.into_iter().filter_map(|old| {
+        let site = evidence.functions.iter().find_map(|function| {
+            let token = function.body.iter().find(|token| token.text == old)?;
+            Some(evidence.program.site_in(function.file, token.line))
+        })?;
+        Some(advise(site, old, &format!("`{old}_sync`, with a mask of the lanes that take part")))
+    });
+    on_host.chain(on_device).collect()
 }

@@ -4,6 +4,9 @@ use super::evidence::{Evidence, line};
 use crate::run::units::count;
 use crate::run::{Ending, Finding, FindingKind, Pointer, Site};
 use crate::source::INPUT_WORDS;
+use crate::source::statements::{StuckLoop, stuck_loops};
+
+const LOOP_LINES: u32 = 10;
 
 pub fn crash_or_hang(evidence: &Evidence) -> Vec<Finding> {
     let run = evidence.run;
@@ -44,6 +47,9 @@ pub fn crash_or_hang(evidence: &Evidence) -> Vec<Finding> {
         Ending::TimedOut { seconds, site } => {
             let site = place(site);
             let why = match inside {
+                Some(call) if let Some(stuck) = stuck_counter(evidence, &site) => {
+                    format!("in `{}`{stuck}", call.name)
+                }
                 Some(call) => format!(
                     "in `{}`, waiting for a kernel that is endless or slow. --time-limit gives it longer",
                     call.name
@@ -74,25 +80,10 @@ pub fn crash_or_hang(evidence: &Evidence) -> Vec<Finding> {
 
 /// A `for` loop on this line or just above, whose step leaves its own counter alone.
 fn stuck_counter(evidence: &Evidence, site: &Site) -> Option<String> {
-    let tokens = evidence.tokens(site);
-    let mut loops = (0..tokens.len()).rev().filter(|&at| {
-        tokens[at].text == "for"
-            && (site.line.saturating_sub(3)..=site.line).contains(&tokens[at].line)
-    });
-    loops.find_map(|at| {
-        let head = tokens.get(at + 2..crate::source::token::closing(tokens, at + 1)?)?;
-        let [_, test, step] = head.split(|token| token.text == ";").collect::<Vec<_>>()[..] else {
-            return None;
-        };
-        let (tested, stepped) =
-            (test.first()?.text, step.iter().find(|token| token.is_word())?.text);
-        (!test.iter().any(|token| token.text == stepped)).then(|| {
-            format!(
-                ". The loop on line {} tests `{tested}` and advances `{stepped}`",
-                tokens[at].line
-            )
-        })
-    })
+    let near = site.line.saturating_sub(LOOP_LINES)..=site.line;
+    let StuckLoop { line, tested, stepped } =
+        stuck_loops(evidence.tokens(site)).rfind(|stuck| near.contains(&stuck.line))?;
+    Some(format!(". The loop on line {line} tests `{tested}` and advances `{stepped}`"))
 }
 
 pub fn unwaited_work(evidence: &Evidence) -> Vec<Finding> {

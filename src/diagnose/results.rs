@@ -80,7 +80,10 @@ pub fn not_copied_back(evidence: &Evidence) -> Vec<Finding> {
             || (used.call.last == last_launch
                 && used.call.count == 1
                 && (0..kernel.body.len()).all(is_only_stored));
-        let stale = stale_read(evidence, id, used.call);
+        // After a launch whose results were fetched, another may be there only to be timed.
+        let is_first = evidence.uses(id).all(|other| other.call.first >= used.call.first)
+            || buffer.read_to == 0;
+        let stale = stale_read(evidence, id, used.call).filter(|_| is_first);
         let matters = evidence.looks_wrong()
             || (shows_results && !has_other_way && (stale.is_some() || !is_timed));
         (is_forgotten && matters && !is_fetched && stores_through(&kernel.body, name))

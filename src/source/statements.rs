@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::stores::assigns;
 use super::token::{Token, closing};
 
 pub fn text<'a>(body: &[Token<'a>], at: usize) -> &'a str {
@@ -38,4 +39,32 @@ pub fn loop_at(body: &[Token], at: usize) -> Option<Range<usize>> {
         _ if text(body, at) == "do" => Some(at..statement_end(body, closing(body, stop)?)),
         _ => Some(at..closing(body, stop).unwrap_or(stop)),
     }
+}
+
+pub struct StuckLoop<'a> {
+    pub line: u32,
+    pub tested: &'a str,
+    pub stepped: &'a str,
+}
+
+/// The `for` loops that advance one variable, and test another that they never change.
+pub fn stuck_loops<'a>(code: &[Token<'a>]) -> impl DoubleEndedIterator<Item = StuckLoop<'a>> {
+    (0..code.len()).filter(|&at| code[at].text == "for").filter_map(|at| {
+        let close = closing(code, at + 1)?;
+        let [_, test, step] =
+            code[at + 2..close].split(|token| token.text == ";").collect::<Vec<_>>()[..]
+        else {
+            return None;
+        };
+        let (tested, stepped) =
+            (test.first()?.text, step.iter().find(|token| token.is_word())?.text);
+        let is_changed = |next: usize| {
+            text(code, next) == tested
+                && (assigns(code, next + 1) || matches!(text(code, next - 1), "+" | "-" | "&"))
+        };
+        let is_stuck = !has(test, stepped)
+            && !has(step, tested)
+            && !(close..loop_at(code, at)?.end).any(is_changed);
+        is_stuck.then_some(StuckLoop { line: code[at].line, tested, stepped })
+    })
 }

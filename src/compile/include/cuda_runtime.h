@@ -141,6 +141,8 @@ __WB_API0(cudaThreadExit) { return wb_reset(__WB_AT); }
 __WB_API(cudaSetDeviceFlags, unsigned) __WB_HINT
 __WB_API(cudaDeviceSetCacheConfig, cudaFuncCache) __WB_HINT
 __WB_API(cudaDeviceSetSharedMemConfig, cudaSharedMemConfig) __WB_HINT
+// Banks have had this size on every card since Maxwell.
+__WB_API(cudaDeviceGetSharedMemConfig, cudaSharedMemConfig *config) { return *config = cudaSharedMemBankSizeFourByte, wb_select_device(__WB_AT, 0); }
 __WB_API(cudaMemAdvise, const void *, size_t, cudaMemoryAdvise, int) __WB_HINT
 __WB_API(cudaMemAdvise, const void *, size_t, cudaMemoryAdvise, cudaMemLocation) __WB_HINT
 __WB_API0(cudaProfilerStart) __WB_HINT

@@ -112,8 +112,9 @@ fn tables(unit: &DeviceUnit) -> String {
     let variables: String =
         unit.variables.iter().map(|name| format!("WB_VARIABLE({name:?}, {name})\n")).collect();
     format!(
-        "#include \"{}\"\n#pragma GCC visibility push(default)\nextern \"C\" {{\n\
+        "{}#include \"{}\"\n#pragma GCC visibility push(default)\nextern \"C\" {{\n\
          __wb::Kernel wb_kernels[] = {{\n{kernels}{{}}}};\n__wb::Variable wb_variables[] = {{\n{variables}{{}}}};\n}}\n",
+        unit.extras(),
         unit.files[0].0
     )
 }

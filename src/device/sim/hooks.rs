@@ -4,7 +4,7 @@ use std::ffi::{CStr, c_char};
 
 use super::access::Access;
 use super::block::{self, Exchange, State, Stop, WARP};
-use super::machine::machine;
+use super::machine::{is_installed, machine};
 use super::memory::Space;
 use super::shadow::{Manner, Stamp};
 use crate::device::Address;
@@ -37,6 +37,10 @@ enum AtomicRole {
 
 #[inline(always)]
 fn access(address: Address, bytes: u64, caller: Address, manner: Manner, writes: bool) {
+    // Initializers at file scope, as of an `extern __shared__` array, run while the library loads.
+    if !is_installed() {
+        return;
+    }
     let machine = machine();
     machine.access(Access { address, bytes, place: caller - machine.library.base, manner, writes });
 }

@@ -2,6 +2,7 @@
 
 use std::ffi::c_void;
 use std::ops::Range;
+use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 
@@ -19,6 +20,8 @@ use crate::device::{Address, DeviceResult};
 use crate::run::units::count;
 use crate::run::{Dim3, Site};
 use crate::source::Program;
+use crate::source::statements::stuck_loops;
+use crate::source::token::tokenize;
 use crate::trace::{Trace, give_up};
 
 /// About what one core gets through in a second, so that a launch that cannot finish is refused early.
@@ -66,6 +69,8 @@ pub struct Machine {
     pub is_running: bool,
     pub steps: u64,
     max_steps: u64,
+    /// Shortly before the time limit. Past it, a simulator that still finishes blocks is the slow one.
+    deadline: Option<Instant>,
     /// The launch has done something that a second, identical block would not merely repeat.
     pub has_consequences: bool,
     /// The latest write, whose value is not in memory until its hook has returned.
@@ -80,6 +85,7 @@ pub struct Machine {
 
 static mut MACHINE: *mut Machine = std::ptr::null_mut();
 
+#[inline(always)]
 pub fn is_installed() -> bool {
     // SAFETY: it is written once, before the program starts.
     !unsafe { MACHINE }.is_null()
@@ -123,6 +129,7 @@ impl Machine {
             is_running: false,
             steps: 0,
             max_steps: seconds * STEPS_PER_SECOND,
+            deadline: Some(Instant::now() + Duration::from_secs(seconds).mul_f32(0.8)),
             has_consequences: false,
             written: Written::default(),
             trial: None,
@@ -167,6 +174,22 @@ impl Machine {
         (self.library.take_float_trouble)();
     }
 
+    /// Running out of time here is no fault of the program's, unless its text shows an endless loop.
+    fn mind_the_time(&mut self) {
+        let is_stuck = |text: &str| stuck_loops(&tokenize(text)).next().is_some();
+        if self.deadline.take_if(|deadline| Instant::now() > *deadline).is_some()
+            && !self.program.files.iter().any(|file| is_stuck(&file.text))
+        {
+            let reason = format!(
+                "it was still launching {} on {} when its time ran out, so it is too large to simulate, or a loop around that never ends. \
+                 Use a smaller size or fewer steps, or raise --time-limit",
+                self.kernel_name(),
+                self.launch.site
+            );
+            give_up(self.trace, reason)
+        }
+    }
+
     fn refuse(&self, steps_per_block: u64) -> ! {
         let Launch { site, grid, block, .. } = &self.launch;
         let threads = grid.count().saturating_mul(block.count());
@@ -194,6 +217,7 @@ pub fn run(launch: Launch) -> DeviceResult {
         } else if number == 0 {
             reductions::find_unread_partial_results(machine);
         }
+        machine.mind_the_time();
         machine.steps += thread_steps;
         let (spent, done) = (machine.steps - first_step, number + 1);
         let is_hopeless = thread_steps.saturating_mul(blocks) > machine.max_steps;
