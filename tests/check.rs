@@ -217,6 +217,7 @@ fn what_is_not_supported_is_refused_by_name_and_line() {
         ),
         ("__global__ void k(int *a) { *a = rand(); }", "rand"),
         ("__global__ void k(int *a) { *a = std::min(1, 2); }", "min"),
+        ("void f() {} void g() { f<<<1, 1>>>(); }", "is not a kernel"),
         ("#include <no/such.hpp>", "no/such.hpp"),
         ("__device__ int f() { return 1; } int x = f();", "__device__ function"),
     ];

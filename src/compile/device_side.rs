@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::edit::Edits;
 use super::parsed::{Parsed, ParsedFile};
+use crate::source::function::{declarator, parameter_list, parameter_name};
 use crate::source::item::{Item, Shape};
 use crate::source::token::Token;
 
@@ -23,6 +24,7 @@ pub fn device_edits(parsed: &Parsed) -> Vec<Edits> {
             edits.blank(&host_members(parsed, file, item));
             annotate_constexpr(parsed, file, item, &mut edits);
             redirect_std(file, item, &mut edits);
+            fold_real_constant(parsed, file, item, &mut edits);
         }
         edits
     };
@@ -60,8 +62,23 @@ fn reached(parsed: &Parsed) -> HashSet<Place> {
         // nvcc lets a constant use a constexpr host function, but does not let device code call one.
         let is_device_code = matches!(item.shape, Shape::Function { .. })
             && parsed.annotations(file, item).on_device();
-        let named =
-            parsed.words(&tokens).into_iter().filter_map(|word| declared.get(word)).flatten();
+        let mut words = parsed.words(&tokens);
+        if let Shape::Function { parameters, .. } = item.shape {
+            let hiding = parameter_list(&file.code, parameters)
+                .filter_map(|parameter| parameter_name(declarator(parameter)));
+            // A parameter hides a constant of its name, but `struct cell *cell` still needs its type.
+            let is_constant = |place: &Place| {
+                parsed.files[place.0].head_has(item_at(*place), "const")
+                    && matches!(item_at(*place).shape, Shape::Other)
+                    && !parsed.files[place.0].head_has(item_at(*place), "typedef")
+            };
+            for name in hiding.filter(|name| {
+                declared.get(name).is_some_and(|places| places.iter().all(is_constant))
+            }) {
+                words.remove(name);
+            }
+        }
+        let named = words.into_iter().filter_map(|word| declared.get(word)).flatten();
         pending.extend(named.filter(|&&next| {
             !(is_device_code && matches!(item_at(next).shape, Shape::Function { .. }))
         }));
@@ -151,5 +168,22 @@ fn redirect_std(file: &ParsedFile, item: &Item, edits: &mut Edits) {
         if words[0].text == "std" && matches!(words[3].text, "min" | "max" | "numeric_limits") {
             edits.replace(words[0].span(), "__wb_std");
         }
+    }
+}
+
+/// NVRTC works out `const float b = a * a;` at compile time only if both are `constexpr`.
+fn fold_real_constant(parsed: &Parsed, file: &ParsedFile, item: &Item, edits: &mut Edits) {
+    let head = match &file.code[item.head.clone()] {
+        [first, rest @ ..] if first.text == "static" => rest,
+        whole => whole,
+    };
+    let is_given = file.code.get(item.head.end).is_some_and(|token| token.text == "=");
+    if let [keyword, kind, _name] = head
+        && keyword.text == "const"
+        && is_given
+        && !parsed.annotations(file, item).on_device()
+        && !matches!(kind.text, "int" | "unsigned" | "long" | "short" | "char" | "size_t")
+    {
+        edits.replace(keyword.span(), "__wb_const");
     }
 }

@@ -12,6 +12,7 @@ use super::symbols::{defined_symbols, signature};
 use super::target::Image;
 use super::toolkit::include_folders;
 use super::{CompileError, DEVICE_LIBC_H, DeviceUnit};
+use crate::source::token::tokenize;
 
 /// Loading NVRTC is slow, and a cached image needs none of it.
 static LOADED: OnceLock<Result<Nvrtc, String>> = OnceLock::new();
@@ -62,7 +63,7 @@ pub fn build(
             Image::Cubin(sm) => (format!("-arch=sm_{sm}"), "CUBIN"),
             Image::Ptx(sm) => (format!("-arch=compute_{sm}"), "PTX"),
         };
-        let mut options = vec![architecture.clone(), "-std=c++17".to_owned()];
+        let mut options = vec![architecture.clone(), standard(unit).to_owned()];
         options.extend(unit.defines.iter().map(|define| format!("-D{define}")));
         if unit.uses_cooperative_groups {
             options.extend(include_folders(nvrtc_path).iter().map(|folder| format!("-I{}", folder.display())));
@@ -88,6 +89,14 @@ pub fn build(
         let symbols = symbols.into_iter().map(|symbol| (signature(&symbol), symbol)).collect();
         Ok((bytes, Notes { warnings, symbols }))
     })
+}
+
+/// nvcc takes `{.x = 1}` as an extension of C++17, and NVRTC only as C++20.
+fn standard(unit: &DeviceUnit) -> &'static str {
+    let designates = |text: &str| {
+        tokenize(text).windows(2).any(|pair| [pair[0].text, pair[1].text] == ["{", "."])
+    };
+    if unit.files.iter().any(|(_, text)| designates(text)) { "-std=c++20" } else { "-std=c++17" }
 }
 
 /// The names in lines such as `.visible .entry step(` and `.const .align 4 .b8 table[16];`.

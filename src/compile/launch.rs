@@ -1,6 +1,12 @@
 //! Turns `kernel<<<grid, block>>>(arguments)` into C++, on tokens, so that macros and `<< <` work.
 
+use std::collections::HashMap;
+
 use super::edit::Edits;
+use super::parsed::Parsed;
+use crate::run::CompilerMessage;
+use crate::source::Program;
+use crate::source::item::Shape;
 use crate::source::token::{Token, closing};
 
 fn is_triple(tokens: &[Token], at: usize, mark: &str) -> bool {
@@ -30,6 +36,30 @@ pub fn rewrite_launches(tokens: &[Token], edits: &mut Edits) {
         edits.blank(&tokens[close..close + 2]);
         edits.replace(tokens[close + 2].span(), format!(") ? (void)0 : {callee}"));
     }
+}
+
+/// After the rewrite, such a launch would be an ordinary call.
+pub fn launched_host_functions(program: &Program, parsed: &Parsed) -> Vec<CompilerMessage> {
+    let mut is_kernel = HashMap::<&str, bool>::new();
+    for file in &parsed.files {
+        for item in &file.outline.items {
+            if let Shape::Function { parameters: open @ 1.., .. } = item.shape {
+                *is_kernel.entry(file.code[open - 1].text).or_default() |=
+                    parsed.annotations(file, item).global;
+            }
+        }
+    }
+    let mut errors = Vec::new();
+    for (index, file) in parsed.files.iter().enumerate() {
+        let callees = (0..file.code.len())
+            .filter(|&at| opens_launch(&file.code, at))
+            .map(|at| file.code[at - 1]);
+        errors.extend(callees.filter(|callee| is_kernel.get(callee.text) == Some(&false)).map(|callee| CompilerMessage {
+            site: Some(program.site_in(index, callee.line)),
+            text: format!("`{}` is not a kernel, so it cannot be launched. Mark it `__global__`, or call it without `<<<>>>`", callee.text),
+        }));
+    }
+    errors
 }
 
 fn configuration_end(tokens: &[Token], open: usize) -> Option<usize> {

@@ -38,6 +38,7 @@ pub use target::{Image, Target, nvcc_flags};
 const VECTOR_TYPES_H: &str = include_str!("include/vector_types.h");
 /// The C library's types and constants, for device code, which has no system headers.
 const DEVICE_LIBC_H: &str = include_str!("include/device_libc.h");
+const MATH_CONSTANTS_H: &str = include_str!("include/math_constants.h");
 
 #[derive(Debug, thiserror::Error)]
 pub enum CompileError {
@@ -67,6 +68,7 @@ impl DeviceUnit {
         let uses = |word: &&str| self.files.iter().any(|(_, text)| text.contains(word));
         let headers = [
             (&["__wb_std"][..], include_str!("include/device_std.h")),
+            (&["CUDART_"], MATH_CONSTANTS_H),
             (
                 &["__shfl", "__ballot", "__any", "__all"],
                 include_str!("include/old_warp_functions.h"),
@@ -153,6 +155,9 @@ impl Toolchain {
         backend: impl FnOnce() -> Result<Backend>,
     ) -> Result<Compiled, CompileError> {
         let split = split::split(program);
+        if !split.errors.is_empty() {
+            return Err(CompileError::Rejected(split.errors));
+        }
         let mut unit = DeviceUnit {
             program: program.clone(),
             files: split.device.clone(),

@@ -1,16 +1,19 @@
 //! One program becomes two, for the host compiler and the device compiler, with its line numbers.
 
+use super::MATH_CONSTANTS_H;
 use super::device_side::device_edits;
 use super::edit::Edits;
 use super::host_side::host_edits;
+use super::launch::launched_host_functions;
 use super::parsed::{Parsed, ParsedFile};
 use super::unsupported::library_of;
+use crate::run::CompilerMessage;
 use crate::source::item::Shape;
 use crate::source::token::directives;
 use crate::source::{Include, Program};
 
 /// Our `cuda_runtime.h` stands for all of these.
-const RUNTIME_HEADERS: [&str; 13] = [
+const RUNTIME_HEADERS: [&str; 14] = [
     "builtin_types.h",
     "cuda.h",
     "cuda_device_runtime_api.h",
@@ -21,6 +24,7 @@ const RUNTIME_HEADERS: [&str; 13] = [
     "device_functions.h",
     "device_launch_parameters.h",
     "driver_types.h",
+    "math_constants.h",
     "math_functions.h",
     "vector_functions.h",
     "vector_types.h",
@@ -44,6 +48,8 @@ pub struct Split {
     /// Then the device side waits for the host compiler to name the instances.
     pub has_kernel_templates: bool,
     pub uses_cooperative_groups: bool,
+    /// What nvcc rejects, and neither side alone shows.
+    pub errors: Vec<CompilerMessage>,
 }
 
 pub fn split(program: &Program) -> Split {
@@ -81,6 +87,7 @@ pub fn split(program: &Program) -> Split {
         variables,
         has_kernel_templates,
         uses_cooperative_groups,
+        errors: launched_host_functions(program, &parsed),
     }
 }
 
@@ -121,6 +128,9 @@ fn prelude(parsed: &Parsed) -> String {
         text += "#include <math.h>\n";
     }
     text += "#include \"cuda_runtime.h\"\n";
+    if parsed.mentions(|word| word.starts_with("CUDART_")) {
+        text += MATH_CONSTANTS_H;
+    }
     leading_includes(parsed, 0, &mut Vec::new(), &mut text);
     text
 }

@@ -5,6 +5,7 @@ use super::evidence::{Evidence, line};
 use super::host_code::DESTINATION;
 use crate::run::units::{bytes, count, time};
 use crate::run::{Call, Finding, FindingKind, Pointer};
+use crate::source::token::{Token, closing};
 
 const WORTH_SAVING_NS: u64 = 2_000_000;
 /// Pinning costs about as much as three pageable copies.
@@ -13,6 +14,8 @@ const LARGE_COPY_BYTES: u64 = 1 << 20;
 const MANY_TRIPS: u64 = 8;
 const LARGE_TRIP_BYTES: u64 = 4096;
 const MANY_BLOCKS: u64 = 250;
+const OLD_PROPERTIES: [&str; 5] =
+    ["clockRate", "memoryClockRate", "deviceOverlap", "kernelExecTimeoutEnabled", "computeMode"];
 const UNSYNCED_WARP_FUNCTIONS: [&str; 7] =
     ["__shfl", "__shfl_up", "__shfl_down", "__shfl_xor", "__ballot", "__any", "__all"];
 
@@ -62,15 +65,12 @@ fn is_ignored_in_its_loop(evidence: &Evidence, call: &Call) -> bool {
     let tokens = evidence.tokens(&call.site);
     let here = tokens.partition_point(|token| token.line < call.site.line);
     let mut braces = (0..here).rev().filter(|&at| tokens[at].text == "{").filter_map(|open| {
-        Some(
-            &tokens[open..crate::source::token::closing(tokens, open)
-                .filter(|&close| close > here)?],
-        )
+        Some(&tokens[open..closing(tokens, open).filter(|&close| close > here)?])
     });
     let (Some(body), Some(array)) = (braces.next(), evidence.array(call, DESTINATION)) else {
         return false;
     };
-    let is_loop = |before: &[crate::source::token::Token]| {
+    let is_loop = |before: &[Token]| {
         before
             .iter()
             .any(|token| token.line == body[0].line && matches!(token.text, "for" | "while"))
@@ -129,12 +129,23 @@ fn old_spellings(evidence: &Evidence) -> Vec<Finding> {
         let call = evidence.run.calls.iter().find(|call| *call.name == *old)?;
         Some(advise(call.site.clone(), old, new))
     });
-    let on_device = UNSYNCED_WARP_FUNCTIONS.into_iter().filter_map(|old| {
-        let site = evidence.functions.iter().find_map(|function| {
-            let token = function.body.iter().find(|token| token.text == old)?;
+    let first_use = |word: &str| {
+        evidence.functions.iter().find_map(|function| {
+            let is_it = |pair: &&[Token]| {
+                pair[1].text == word && (word.starts_with("__") || pair[0].text == ".")
+            };
+            let token = function.body.windows(2).find(is_it)?[1];
             Some(evidence.program.site_in(function.file, token.line))
-        })?;
-        Some(advise(site, old, &format!("`{old}_sync`, with a mask of the lanes that take part")))
+        })
+    };
+    let on_device = UNSYNCED_WARP_FUNCTIONS.into_iter().filter_map(|old| {
+        let new = format!("`{old}_sync`, with a mask of the lanes that take part");
+        Some(advise(first_use(old)?, old, &new))
     });
-    on_host.chain(on_device).collect()
+    let asks_for_properties =
+        evidence.run.calls.iter().any(|call| *call.name == *"cudaGetDeviceProperties");
+    let fields = OLD_PROPERTIES.into_iter().filter(|_| asks_for_properties);
+    let properties = fields
+        .filter_map(|old| Some(advise(first_use(old)?, old, "a call of `cudaDeviceGetAttribute`")));
+    on_host.chain(on_device).chain(properties).collect()
 }

@@ -233,6 +233,7 @@ impl Item {
                 word if code[at].is_word() && !in_value && angles == 0 && word != "final" => {
                     let ends_name = match text(at + 1) {
                         ":" => text(at + 2) != ":",
+                        "(" => text(self.tokens.start) == "typedef" && text(at + 2) != "*",
                         "<" => at > 0 && matches!(text(at - 1), "struct" | "class"),
                         next => matches!(next, "=" | "," | ";" | "[" | "{" | "}" | ")" | "final"),
                     };

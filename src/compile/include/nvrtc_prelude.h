@@ -3,6 +3,7 @@
 #define NAN __int_as_float(0x7fffffff)
 #define HUGE_VALF INFINITY
 #define HUGE_VAL ((double)INFINITY)
+#define __wb_const constexpr
 namespace std {
 using ::abs; using ::acos; using ::asin; using ::atan; using ::atan2; using ::cbrt; using ::ceil; using ::copysign;
 using ::cos; using ::cosh; using ::erf; using ::erfc; using ::exp; using ::exp2; using ::fabs; using ::floor;

@@ -93,10 +93,16 @@ double __dsqrt_rn(double) asm("sqrt"), __fma_rn(double, double, double) asm("fma
 #define WB_ROUNDINGS(X, R, name, T)                                                           \
   X(R, name##_rn, (T x), (R)rint(x)) X(R, name##_rz, (T x), (R)x)                             \
   X(R, name##_ru, (T x), (R)ceil(x)) X(R, name##_rd, (T x), (R)floor(x))
+#define WB_DIRECTED(X, T, name, parameters, value)                                            \
+  X(T, name##_rn, parameters, value) X(T, name##_rz, parameters, ROUNDED(FE_TOWARDZERO, value)) \
+  X(T, name##_ru, parameters, ROUNDED(FE_UPWARD, value)) X(T, name##_rd, parameters, ROUNDED(FE_DOWNWARD, value))
+// The operands are volatile, so that nothing is worked out before the rounding is set.
 #define WB_ARITHMETIC(X, T, f)                                                                \
-  X(T, __##f##add_rn, (T x, T y), x + y) X(T, __##f##sub_rn, (T x, T y), x - y)               \
-  X(T, __##f##mul_rn, (T x, T y), x * y) X(T, __##f##div_rn, (T x, T y), x / y)               \
-  X(T, __##f##rcp_rn, (T x), 1 / x)
+  WB_DIRECTED(X, T, __##f##add, (volatile T x, volatile T y), x + y)                          \
+  WB_DIRECTED(X, T, __##f##sub, (volatile T x, volatile T y), x - y)                          \
+  WB_DIRECTED(X, T, __##f##mul, (volatile T x, volatile T y), x * y)                          \
+  WB_DIRECTED(X, T, __##f##div, (volatile T x, volatile T y), x / y)                          \
+  WB_DIRECTED(X, T, __##f##rcp, (volatile T x), 1 / x)
 #define WB_BITS(X, R, name, T) X(R, name, (T x), __builtin_bit_cast(R, x))
 #define WB_INTRINSICS(X)                                                                      \
   WB_ROUNDINGS(X, int, __float2int, float) WB_ROUNDINGS(X, unsigned, __float2uint, float)     \

@@ -26,6 +26,7 @@
 #define __grid_constant__
 #define __launch_bounds__(...)
 #define __align__(bytes) __attribute__((aligned(bytes)))
+#define __wb_const const
 #define __wb_inline inline __attribute__((always_inline))
 
 #include "vector_types.h"

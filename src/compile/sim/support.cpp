@@ -1,6 +1,8 @@
 // What prelude.h and math.h declare, and the functions that the compiler's instrumentation calls.
 // It is compiled once, optimized and unwatched, and forwards to src/device/sim/hooks.rs.
 
+#include <fenv.h>
+
 #define CALLER __builtin_return_address(0)
 #define EXPORTED extern "C" __attribute__((visibility("default")))
 typedef const void *Place;
@@ -258,6 +260,8 @@ static uint64_t reversed(uint64_t x) {
   for (int bit = 0; bit < 64; bit++) result |= (x >> bit & 1) << (63 - bit);
   return result;
 }
+#define ROUNDED(mode, value) \
+  ({ fesetround(mode); volatile auto result = value; fesetround(FE_TONEAREST); +result; })
 #define DEFINE(R, name, parameters, value) R name parameters { return value; }
 WB_INTRINSICS(DEFINE)
 
