@@ -6,46 +6,12 @@ use super::host_code::{DESTINATION, SOURCE, array_in};
 use crate::run::units::count;
 use crate::run::{BufferId, Call, Finding, FindingKind, Memory, Op, Pointer};
 use crate::source::function::parameter_list;
-use crate::source::token::{Token, closing, directives};
+use crate::source::products::{definition, extra_factor, factors};
+use crate::source::token::{Token, directives};
 
 const VECTOR_BYTES: u64 = 24;
 const SIZE: usize = 2;
 const WIDE_TYPES: [&str; 6] = ["short", "int", "long", "float", "double", "size_t"];
-
-/// The expression that `name` is given, if the code gives it only one.
-fn definition<'t, 'a>(code: &'t [Token<'a>], name: &str) -> Option<&'t [Token<'a>]> {
-    let is_given =
-        |at: &usize| code[at - 2].text == name && code[at - 1].text == "=" && code[*at].text != "=";
-    let [at] = (2..code.len()).filter(is_given).collect::<Vec<_>>()[..] else { return None };
-    code[at..].split(|token| matches!(token.text, ";" | ",")).next()
-}
-
-/// The factors of a plain product, with variables that hold a product written out.
-fn factors(code: &[Token], size: &[Token], depth: u32) -> Option<Vec<String>> {
-    let mut found = Vec::new();
-    for factor in size.split(|token| token.text == "*") {
-        let product = definition(code, factor.first()?.text)
-            .filter(|value| factor.len() == 1 && value.iter().any(|token| token.text == "*"));
-        match product {
-            Some(product) => found.extend(factors(code, product, depth.checked_sub(1)?)?),
-            None if factor.len() == 1
-                || (factor[0].text == "sizeof" && closing(factor, 1) == Some(factor.len() - 1)) =>
-            {
-                found.push(factor.iter().map(|token| token.text).collect());
-            }
-            None => return None,
-        }
-    }
-    Some(found)
-}
-
-/// The one factor that `larger` has over `smaller`.
-fn extra_factor(mut larger: Vec<String>, smaller: &[String]) -> Option<String> {
-    for factor in smaller {
-        larger.remove(larger.iter().position(|other| other == factor)?);
-    }
-    larger.pop().filter(|_| larger.is_empty())
-}
 
 /// A download of `n` elements between two arrays of `n * m`.
 fn dropped_factor(evidence: &Evidence, call: &Call, id: BufferId) -> Option<String> {
@@ -53,12 +19,12 @@ fn dropped_factor(evidence: &Evidence, call: &Call, id: BufferId) -> Option<Stri
     let is_download = matches!(&call.op, Op::Copy(copy) if copy.from.buffer() == Some(id));
     let code = evidence.body_holding(&[&call.site, &allocation.site])?;
     let array = evidence.array(call, DESTINATION).filter(|_| is_download)?;
-    let whole = factors(code, evidence.argument(allocation, 1)?, 3)?;
-    let missing = extra_factor(whole.clone(), &factors(code, evidence.argument(call, SIZE)?, 3)?)?;
+    let whole = factors(code, evidence.argument(allocation, 1)?)?;
+    let missing = extra_factor(whole.clone(), &factors(code, evidence.argument(call, SIZE)?)?)?;
     // The host's array is as large: its declaration names the factor as often, itself or through a variable.
     let declared = &code[code.iter().position(|token| token.text == array)?..];
     let words = declared.iter().take_while(|token| token.text != ";");
-    let named = words.filter_map(|word| factors(code, std::slice::from_ref(word), 3)).flatten();
+    let named = words.filter_map(|word| factors(code, std::slice::from_ref(word))).flatten();
     let is_as_large = named.filter(|factor| *factor == missing).count()
         == whole.iter().filter(|factor| **factor == missing).count();
     (is_as_large && !missing.starts_with("sizeof")).then_some(missing)
@@ -77,10 +43,10 @@ pub fn short_host_array(evidence: &Evidence) -> Vec<Finding> {
             let equals = code[..open].iter().rposition(|token| matches!(token.text, "=" | ";"))?;
             let array = code.get(equals.checked_sub(1)?).filter(|_| code[equals].text == "=")?.text;
             definition(code, array)?;
-            let given = factors(code, parameter_list(code, open).next()?, 3)?;
+            let given = factors(code, parameter_list(code, open).next()?)?;
             let (copy, missing) = calls("cudaMemcpy").find_map(|copy| {
                 let arguments: Vec<_> = parameter_list(code, copy).collect();
-                let size = factors(code, arguments.get(SIZE)?, 3)?;
+                let size = factors(code, arguments.get(SIZE)?)?;
                 [DESTINATION, SOURCE]
                     .iter()
                     .find(|&&end| array_in(arguments[end]) == Some(array))?;

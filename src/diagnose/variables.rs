@@ -54,46 +54,43 @@ pub fn lost_value(evidence: &Evidence) -> Vec<Finding> {
     findings
 }
 
-/// A function whose only effect is on its own copy of an argument.
+/// Whether the function calls nothing, returns nothing, and assigns only to its own plain variables.
+fn has_no_effect(function: &Function) -> bool {
+    let body = &function.body;
+    let is_call = |at: usize| {
+        text(body, at + 1) == "(" && !matches!(text(body, at), "if" | "for" | "while" | "sizeof")
+    };
+    let is_own = |name| {
+        function.parameters.iter().any(|parameter| parameter.name == name)
+            || (0..body.len()).any(|at| text(body, at) == name && declares(body, at))
+    };
+    let stores_outside =
+        |at: usize| is_assigned(body, at) && (text(body, at + 1) == "[" || !is_own(text(body, at)));
+    !function.mentions("return")
+        && function.parameters.iter().all(|parameter| !parameter.is_indirect)
+        && !(0..body.len()).any(|at| body[at].is_word() && (is_call(at) || stores_outside(at)))
+}
+
+/// The last mention of `name`, if that is as in `cudaMalloc(&name, …)`.
+fn dead_allocation(body: &[Token], name: &str) -> Option<usize> {
+    let last = body.iter().rposition(|token| token.text == name)?;
+    let is_allocated =
+        body[last.saturating_sub(8)..last].iter().any(|token| token.text.starts_with("cudaMalloc"));
+    (is_allocated && text(body, last - 1) == "&" && matches!(text(body, last + 1), "," | ")"))
+        .then_some(last)
+}
+
+/// A function that changes its own copy of an argument, and means the caller's.
 pub fn lost_in_helper(evidence: &Evidence) -> Vec<Finding> {
     let find = |function: &Function| {
         let body = &function.body;
-        let is_call = |at: &usize| {
-            body[at - 1].is_word()
-                && text(body, *at) == "("
-                && !matches!(text(body, at - 1), "if" | "for" | "while" | "sizeof")
-        };
-        let has_no_other_effect = || {
-            let is_parameter = |name| {
-                function
-                    .parameters
-                    .iter()
-                    .any(|parameter| parameter.name == name && !parameter.is_indirect)
+        let mut by_value = function.parameters.iter().filter(|parameter| !parameter.is_reference);
+        let (at, name) = by_value.find_map(|parameter| {
+            let at = match function.is_device {
+                true => dead_assignment(body, parameter.name).filter(|_| has_no_effect(function)),
+                false => dead_allocation(body, parameter.name),
             };
-            let is_own = |name| {
-                is_parameter(name)
-                    || (1..body.len()).any(|at| text(body, at) == name && declares(body, at))
-            };
-            !function.mentions("return")
-                && !(1..body.len()).any(|at| is_call(&at))
-                && function.parameters.iter().all(|parameter| !parameter.is_indirect)
-                && (0..body.len()).all(|at| {
-                    !body[at].is_word()
-                        || !is_assigned(body, at)
-                        || (is_own(text(body, at)) && text(body, at + 1) != "[")
-                })
-        };
-        let (at, name) = function.parameters.iter().find_map(|parameter| {
-            let last = body.iter().rposition(|token| token.text == parameter.name)?;
-            let is_allocated = body[last.saturating_sub(8)..last]
-                .iter()
-                .any(|token| token.text.starts_with("cudaMalloc"))
-                && text(body, last - 1) == "&"
-                && matches!(text(body, last + 1), "," | ")")
-                && !parameter.is_reference;
-            let changed = dead_assignment(body, parameter.name)
-                .filter(|_| function.is_device && has_no_other_effect());
-            Some((changed.or(is_allocated.then_some(last))?, parameter.name))
+            Some((at?, parameter.name))
         })?;
         let site = evidence.program.site_in(function.file, body[at].line);
         let message = format!(
@@ -105,32 +102,6 @@ pub fn lost_in_helper(evidence: &Evidence) -> Vec<Finding> {
         is_called.then(|| Finding::error(FindingKind::ResultByValue, site, message))
     };
     evidence.functions.iter().filter(|function| !function.is_kernel).filter_map(find).collect()
-}
-
-/// `float sum;` and then `sum += …`. It lives in a register, where no access is watched.
-pub fn unset_accumulator(evidence: &Evidence) -> Vec<Finding> {
-    let find = |(kernel, _): (&Function, u64)| {
-        let body = &kernel.body;
-        let is_unset = |&at: &usize| {
-            matches!(text(body, at - 1), "int" | "unsigned" | "long" | "float" | "double")
-                && matches!(text(body, at - 2), ";" | "{" | "}" | "unsigned" | "long")
-                && text(body, at + 1) == ";"
-                && !has(&body[at.saturating_sub(4)..at], "__shared__")
-        };
-        (2..body.len()).filter(is_unset).find_map(|declared| {
-            let name = text(body, declared);
-            let at = (declared + 1..body.len()).find(|&at| text(body, at) == name && !matches!(text(body, at - 1), "." | ">"))?;
-            let builds_on_it = assigns(body, at + 1) && (text(body, at + 1) != "=" || text(body, at + 2) == name);
-            let site = evidence.program.site_in(kernel.file, body[at].line);
-            let message = format!(
-                "{} builds on `{name}`, which line {} declares without a value. A local variable starts as whatever its register held.",
-                line(&site),
-                body[declared].line
-            );
-            builds_on_it.then(|| Finding::error(FindingKind::UninitializedRead, site, message))
-        })
-    };
-    evidence.launched_kernels().into_iter().filter_map(find).collect()
 }
 
 /// The assignment, its variable, and the array that was left waiting for it.
@@ -170,4 +141,36 @@ fn never_stored<'e>(kernel: &Function<'e>) -> Option<(usize, &'e str, &'e str)> 
         let home = copied_from.or(unused).or(writable().next().filter(|_| stores_nothing))?;
         is_computed.then_some((at, name, home))
     })
+}
+
+/// Where a variable that is declared as in `float sum;` is first used, if that is as in `sum += …`.
+fn unset_use(body: &[Token], declared: usize) -> Option<usize> {
+    let name = text(body, declared);
+    let is_unset =
+        matches!(text(body, declared - 1), "int" | "unsigned" | "long" | "float" | "double")
+            && matches!(text(body, declared - 2), ";" | "{" | "}" | "unsigned" | "long")
+            && text(body, declared + 1) == ";"
+            && !has(&body[declared.saturating_sub(4)..declared], "__shared__");
+    let is_it = |at: &usize| text(body, *at) == name && !matches!(text(body, at - 1), "." | ">");
+    let at = is_unset.then(|| (declared + 1..body.len()).find(is_it))??;
+    (assigns(body, at + 1) && (text(body, at + 1) != "=" || text(body, at + 2) == name))
+        .then_some(at)
+}
+
+/// A sum with no start. It lives in a register, where no access is watched.
+pub fn unset_accumulator(evidence: &Evidence) -> Vec<Finding> {
+    let find = |(kernel, _): (&Function, u64)| {
+        let body = &kernel.body;
+        let (declared, at) =
+            (2..body.len()).find_map(|at| Some((body[at], unset_use(body, at)?)))?;
+        let site = evidence.program.site_in(kernel.file, body[at].line);
+        let message = format!(
+            "{} builds on `{}`, which line {} declares without a value. A local variable starts as whatever its register held.",
+            line(&site),
+            declared.text,
+            declared.line
+        );
+        Some(Finding::error(FindingKind::UninitializedRead, site, message))
+    };
+    evidence.launched_kernels().into_iter().filter_map(find).collect()
 }

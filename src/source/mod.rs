@@ -3,6 +3,7 @@
 pub mod calls;
 pub mod function;
 pub mod item;
+pub mod products;
 mod program;
 pub mod statements;
 pub mod stores;
