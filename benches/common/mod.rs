@@ -18,6 +18,7 @@ pub fn workbench(sandbox: &Sandbox, arguments: &[&str]) -> Command {
         program(sandbox, std::env::var_os("WORKBENCH").unwrap_or(tests::BINARY.into()), arguments);
     command
         .env("XDG_CACHE_HOME", sandbox.path().join("cache"))
+        .env("CUDA_CACHE_PATH", sandbox.path().join("cache/driver"))
         .env("XDG_DATA_HOME", sandbox.path().join("data"));
     command
 }

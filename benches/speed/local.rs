@@ -63,7 +63,7 @@ pub fn long_program() -> String {
     };
     let launches: String = (0..200).map(|k| format!("  k{k}<<<2, 64>>>(a, 100);\n")).collect();
     format!(
-        "{}int main() {{ int *a; cudaMalloc(&a, 400); cudaMemset(a, 0, 400);\n{launches}cudaDeviceSynchronize(); }}\n",
+        "#include <cstdio>\n{}int main() {{ int *a; cudaMalloc(&a, 400); cudaMemset(a, 0, 400);\n{launches}cudaDeviceSynchronize(); }}\n",
         (0..200).map(kernel).collect::<String>()
     )
 }

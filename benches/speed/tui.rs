@@ -66,7 +66,7 @@ pub fn responsiveness() {
 fn save(terminal: &Terminal, path: &Path, text: &str, marks: [&str; 2], number: usize) -> f64 {
     sleep(THINKING);
     let edited = text
-        .replace("__global__ void", &format!("__device__ int v{number}; __global__ void"))
+        .replacen("__global__ void", &format!("__device__ int v{number}; __global__ void"), 1)
         .replace(marks[0], &marks[1].replace('#', &number.to_string()));
     milliseconds(|| {
         std::fs::write(path, edited).unwrap();
@@ -75,15 +75,15 @@ fn save(terminal: &Terminal, path: &Path, text: &str, marks: [&str; 2], number: 
 }
 
 fn saves(on: &str, mut report: impl FnMut(&str, &mut dyn FnMut() -> f64, &Sandbox, &str)) {
+    let read =
+        |name| std::fs::read_to_string(here(&format!("tests/data/programs/{name}"))).unwrap();
     let programs = [
-        ("stdio", "smooth.good.cu", ["return 0;", "puts(\"save#x\");"]),
-        ("iostream", "shopping_bill.good.cu", ["\"cpu \"", "\"save#x \""]),
+        ("stdio", read("smooth.good.cu"), ["return 0;", "puts(\"save#x\");"]),
+        ("iostream", read("shopping_bill.good.cu"), ["\"cpu \"", "\"save#x \""]),
+        ("5,000 lines", long_program(), ["(); }", "(); puts(\"save#x\"); }"]),
     ];
-    for (kind, name, marks) in programs {
-        let (sandbox, text) = (
-            Sandbox::new(),
-            std::fs::read_to_string(here(&format!("tests/data/programs/{name}"))).unwrap(),
-        );
+    for (kind, text, marks) in programs {
+        let sandbox = Sandbox::new();
         let path = sandbox.write("my.cu", &text);
         let (terminal, mut numbers) =
             (start(&sandbox, &["open", "my.cu", "--on", on], "run 1 "), 1..);

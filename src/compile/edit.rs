@@ -27,8 +27,14 @@ impl Edits {
         let (mut result, mut done) = (String::with_capacity(text.len()), 0);
         for (span, new) in self.0 {
             if span.start >= done {
-                result += &text[done..span.start];
-                result.extend(new.chars().map(|letter| if letter == '\n' { ' ' } else { letter }));
+                let kept = &text[done..span.start];
+                // A blanked stretch is one space, so that an edit to it leaves this side cached.
+                let is_more_blank =
+                    new == " " && result.ends_with(' ') && kept.trim_matches(' ').is_empty();
+                if !is_more_blank {
+                    result += kept;
+                    result += &new.replace('\n', " ");
+                }
                 // Spliced, so that a directive goes on over them.
                 result += &"\\\n".repeat(text[span.clone()].matches('\n').count());
                 done = span.end;

@@ -14,6 +14,10 @@ use super::toolkit::include_folders;
 use super::{CompileError, DEVICE_LIBC_H, DeviceUnit};
 use crate::source::token::tokenize;
 
+/// NVRTC's own cache starts the driver, which takes longer than a compile, and we have a cache.
+/// Kernels are assembled in parallel, which leaves their code as it is.
+const QUICKER: [&str; 2] = ["--no-cache", "-Xptxas=--split-compile=0"];
+
 /// Loading NVRTC is slow, and a cached image needs none of it.
 static LOADED: OnceLock<Result<Nvrtc, String>> = OnceLock::new();
 
@@ -65,8 +69,11 @@ pub fn build(
         };
         let mut options = vec![architecture.clone(), standard(unit).to_owned()];
         options.extend(unit.defines.iter().map(|define| format!("-D{define}")));
+        if nvrtc.version()? >= (12, 9) {
+            options.extend(QUICKER.map(String::from));
+        }
         if unit.uses_cooperative_groups {
-            options.extend(include_folders(nvrtc_path).iter().map(|folder| format!("-I{}", folder.display())));
+            options.extend(include_folders(nvrtc_path)?.iter().map(|folder| format!("-I{}", folder.display())));
         }
         let headers: Vec<_> = unit.files.iter().map(|(name, text)| (name.as_str(), text.as_str())).collect();
         let compilation = nvrtc.compile(&source, &headers, &expressions, &options, output)?;

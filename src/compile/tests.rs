@@ -96,3 +96,18 @@ fn the_device_side_keeps_what_kernels_reach_and_no_host_code() {
         "{device}"
     );
 }
+
+#[test]
+fn an_edit_within_a_line_changes_only_its_own_side() {
+    let sides = |kernel: &str, host: &str| {
+        let text =
+            format!("__global__ void k(int *a) {{\n  {kernel}\n}}\nint main() {{\n  {host}\n}}\n");
+        let sides = split(&Program::from_text("a.cu", &text));
+        (sides.host, sides.device)
+    };
+    let (host, device) = sides("a[0] = 1;", "k<<<1, 1>>>(0);");
+    let kernel_edited = sides("a[threadIdx.x] += 2 * 3;", "k<<<1, 1>>>(0);");
+    assert!(kernel_edited.0 == host && kernel_edited.1 != device);
+    let host_edited = sides("a[0] = 1;", "k<<<(9 + 1) / 2, 2>>>(0);");
+    assert!(host_edited.0 != host && host_edited.1 == device);
+}

@@ -45,15 +45,18 @@ pub fn find_nvcc() -> Result<PathBuf> {
 }
 
 /// The toolkit's headers that go with this NVRTC.
-pub fn include_folders(nvrtc: &Path) -> Vec<PathBuf> {
-    let near = nvrtc
-        .ancestors()
-        .skip(2)
-        .take(1)
-        .flat_map(|root| [root.join("include"), root.join(target_folder()).join("include")]);
-    near.filter(|folder| folder.join("cooperative_groups.h").is_file())
-        .flat_map(|folder| [folder.join("cccl"), folder])
-        .collect()
+pub fn include_folders(nvrtc: &Path) -> Result<[PathBuf; 3]> {
+    let root = nvrtc.ancestors().nth(2).unwrap_or(nvrtc);
+    // pip keeps each part of CUDA 12 in a folder of its own.
+    let near = [root.to_owned(), root.join(target_folder()), root.with_file_name("cuda_runtime")];
+    let mut folders = near.into_iter().map(|folder| folder.join("include"));
+    match folders.find(|folder| folder.join("cooperative_groups.h").is_file()) {
+        Some(folder) => Ok([folder.join("cccl"), folder, root.with_file_name("cuda_cccl/include")]),
+        None => bail!(
+            "cooperative groups need the CUDA toolkit's headers, and {} has none. Install the whole toolkit (or conda's cuda-cudart-dev), or use `--on sim`",
+            root.display()
+        ),
+    }
 }
 
 fn target_folder() -> String {

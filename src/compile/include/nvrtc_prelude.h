@@ -1,6 +1,11 @@
 // What nvcc's implicit headers give device code and NVRTC lacks.
-#define INFINITY __int_as_float(0x7f800000)
-#define NAN __int_as_float(0x7fffffff)
+#if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1206
+#define __WB_FLOAT(bits) __builtin_bit_cast(float, bits)
+#else
+#define __WB_FLOAT(bits) __int_as_float(bits)
+#endif
+#define INFINITY __WB_FLOAT(0x7f800000)
+#define NAN __WB_FLOAT(0x7fffffff)
 #define HUGE_VALF INFINITY
 #define HUGE_VAL ((double)INFINITY)
 #define __wb_const constexpr
