@@ -6,7 +6,7 @@ use regex_lite::Regex;
 
 use crate::run::{CompilerMessage, Site};
 use crate::source::Program;
-use crate::source::function::{Function, functions};
+use crate::source::function::functions;
 
 const MAX_MESSAGES: usize = 20;
 
@@ -72,17 +72,8 @@ pub fn name_host_functions(
     for error in errors.iter_mut().filter(|error| {
         ["not declared", "undeclared", "undefined"].iter().any(|word| error.text.contains(word))
     }) {
-        let holds = |function: &Function, site: &Site| {
-            let lines = function
-                .body
-                .first()
-                .zip(function.body.last())
-                .map(|(first, last)| first.line..=last.line);
-            program.site_in(function.file, site.line) == *site
-                && lines.is_some_and(|lines| lines.contains(&site.line))
-        };
         let in_device_code = error.site.as_ref().is_some_and(|site| {
-            functions.iter().any(|function| function.is_device && holds(function, site))
+            functions.iter().any(|function| function.is_device && function.holds(program, site))
         });
         let name = error.text.split(['\'', '"']).nth(1).unwrap_or_default();
         if in_device_code

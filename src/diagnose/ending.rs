@@ -107,10 +107,7 @@ pub fn unwaited_work(evidence: &Evidence) -> Vec<Finding> {
             Finding::error(FindingKind::UnwaitedWork, work.site.clone(), message)
         }
         (None, Some(work)) if evidence.run.ending == Ending::default() => {
-            let prints = evidence
-                .functions
-                .iter()
-                .any(|function| function.is_device && function.mentions("printf"));
+            let prints = evidence.device_prints();
             let loss = if prints {
                 "What the kernel prints is lost"
             } else {

@@ -89,7 +89,7 @@ impl<'e> Evidence<'e> {
         for (call, launch) in self.accepted_launches() {
             let is_fresh =
                 |kernel: &&Function| !kernels.iter().any(|seen| std::ptr::eq(seen.0, *kernel));
-            let threads = launch.grid.count().saturating_mul(launch.block.count());
+            let threads = launch.threads();
             kernels.extend(self.kernel(call).filter(is_fresh).map(|kernel| (kernel, threads)));
         }
         kernels
@@ -117,6 +117,10 @@ impl<'e> Evidence<'e> {
         let tokens = self.tokens(site);
         &tokens[tokens.partition_point(|token| token.line < site.line)
             ..tokens.partition_point(|token| token.line <= site.line)]
+    }
+
+    pub fn device_prints(&self) -> bool {
+        self.functions.iter().any(|function| function.is_device && function.mentions("printf"))
     }
 
     pub fn first_sticky(&self) -> Option<&'e Call> {

@@ -62,15 +62,8 @@ impl<'e> Evidence<'e> {
     /// The body of the host function that holds all these sites. Names mean nothing beyond it.
     pub fn body_holding(&self, sites: &[&Site]) -> Option<&[Token<'e>]> {
         let mut on_host = self.functions.iter().filter(|function| !function.is_device);
-        let holder = on_host.find(|function| {
-            let (Some(first), Some(last)) = (function.body.first(), function.body.last()) else {
-                return false;
-            };
-            sites.iter().all(|site| {
-                (first.line..=last.line).contains(&site.line)
-                    && self.program.site_in(function.file, site.line) == **site
-            })
-        });
+        let holder =
+            on_host.find(|function| sites.iter().all(|site| function.holds(self.program, site)));
         holder.map(|function| &function.body[..])
     }
 

@@ -4,9 +4,9 @@ use super::evidence::{Evidence, line};
 use crate::run::units::count;
 use crate::run::{Finding, FindingKind};
 use crate::source::function::Function;
-use crate::source::statements::{declares, has, loop_at, statement_end, text};
+use crate::source::statements::{declares, loop_at, statement_end};
 use crate::source::stores::is_assigned;
-use crate::source::token::Token;
+use crate::source::token::{Token, has, text};
 
 pub fn shadowed_index(evidence: &Evidence) -> Vec<Finding> {
     let find = |(kernel, threads): (&Function, u64)| {

@@ -236,9 +236,8 @@ pub fn untouched_tail(evidence: &Evidence) -> Vec<Finding> {
         .filter(|check| check.wrong > 0 && check.wrong == check.untouched);
     let find = |check: &crate::run::Check| {
         let first = check.first_wrong.first()?.index;
-        let (call, _) = evidence.accepted_launches().find(|(_, launch)| {
-            launch.grid.count().saturating_mul(launch.block.count()) == first
-        })?;
+        let (call, _) =
+            evidence.accepted_launches().find(|(_, launch)| launch.threads() == first)?;
         let message = format!(
             "The grid is too small: {} starts {} threads for {} elements. `{}` is untouched from [{}] on.",
             call.site,

@@ -55,12 +55,11 @@ pub fn not_copied_back(evidence: &Evidence) -> Vec<Finding> {
         .any(|(call, copy)| call.last > last_launch && copy.from.buffer().is_some());
     // A benchmark may well throw its results away. A kernel may print them, or leave them where the host sees them.
     let is_timed = evidence.program.mentions(&TIMERS);
-    let has_other_way =
-        evidence.functions.iter().any(|function| function.is_device && function.mentions("printf"))
-            || run
-                .buffers
-                .iter()
-                .any(|buffer| !buffer.memory.is_device_only() && buffer.memory != Memory::Pinned);
+    let has_other_way = evidence.device_prints()
+        || run
+            .buffers
+            .iter()
+            .any(|buffer| !buffer.memory.is_device_only() && buffer.memory != Memory::Pinned);
     let shows_results = !run.stdout.is_empty() && matches!(run.ending, Ending::Exited { .. });
     let find = |(id, buffer): (u32, &Buffer)| {
         let id = BufferId(id);

@@ -143,8 +143,7 @@ fn why_short(evidence: &Evidence, call: &Call, id: BufferId, moved: u64) -> Opti
             )
         });
     }
-    let has_a_thread_each = launches()
-        .any(|launch| launch.grid.count().saturating_mul(launch.block.count()) >= elements);
+    let has_a_thread_each = launches().any(|launch| launch.threads() >= elements);
     let factor = dropped_factor(evidence, call, id).filter(|_| has_a_thread_each)?;
     Some(format!("Its size lacks the factor `{factor}`, which both arrays have"))
 }

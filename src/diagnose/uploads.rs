@@ -3,7 +3,7 @@
 use super::evidence::{Evidence, line};
 use super::host_code::{DESTINATION, SOURCE, around, is_freed};
 use crate::run::{Buffer, BufferId, Call, Finding, FindingKind, Memory, Op, Pointer, Transfer};
-use crate::source::token::{Token, closing};
+use crate::source::token::{Token, after_subscripts, has};
 
 /// The host fills an array between its upload and the launch that uses it.
 pub fn stale_upload(evidence: &Evidence) -> Vec<Finding> {
@@ -55,10 +55,7 @@ fn is_blank(code: &[Token], array: &str) -> bool {
             && !code[at.saturating_sub(2)..*at].iter().any(|token| token.text == "sizeof")
     };
     let [at] = (0..code.len()).filter(is_it).collect::<Vec<_>>()[..] else { return false };
-    let mut end = at + 1;
-    while code.get(end).is_some_and(|token| token.text == "[") {
-        end = closing(code, end).map_or(code.len(), |close| close + 1);
-    }
+    let end = after_subscripts(code, at + 1);
     let rest: Vec<_> =
         code[end..].iter().map(|token| token.text).take_while(|text| *text != ";").collect();
     match rest[..] {
@@ -79,8 +76,8 @@ pub fn unset_constant(evidence: &Evidence) -> Vec<Finding> {
         let declaration = evidence
             .tokens_on(&variable.site)
             .split(|token| token.text == ";")
-            .find(|statement| statement.iter().any(|token| token.text == variable.name))?;
-        let has = |word| declaration.iter().any(|token| token.text == word);
+            .find(|statement| has(statement, &variable.name))?;
+        let has = |word| has(declaration, word);
         let ends_here = evidence.tokens_on(&variable.site).last()?.text == ";";
         (has("__constant__") && ends_here && !["=", "{", "("].into_iter().any(has)).then_some(())?;
         let reads_it = |call: &&Call| {

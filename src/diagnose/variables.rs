@@ -3,9 +3,9 @@
 use super::evidence::{Evidence, line};
 use crate::run::{Finding, FindingKind};
 use crate::source::function::Function;
-use crate::source::statements::{declares, has, loop_at, statement_end, text};
+use crate::source::statements::{declares, loop_at, statement_end};
 use crate::source::stores::{assigns, is_assigned, stores_through};
-use crate::source::token::Token;
+use crate::source::token::{Token, has, text};
 
 /// The last assignment to `name` or one of its fields, if nothing can read the value afterwards.
 fn dead_assignment(body: &[Token], name: &str) -> Option<usize> {

@@ -77,7 +77,7 @@ impl Engine {
         options: &RunOptions,
         control: &Control,
     ) -> Checked {
-        let subject = Subject { label: live.label.clone(), program: live.program.clone() };
+        let subject = live.subject();
         self.combine(live, self.rehearse(&subject, options, control))
     }
 

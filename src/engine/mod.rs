@@ -23,8 +23,10 @@ pub use check::Checked;
 use pool::Pool;
 pub use request::*;
 
+pub const GPU_NOT_USED: &str = "The GPU was not used: ";
+
 pub fn gpu_not_used(why: &str) -> String {
-    format!("The GPU was not used: {why}.")
+    format!("{GPU_NOT_USED}{why}.")
 }
 
 /// Shared between threads. Its calls block, and programs run one at a time.

@@ -59,6 +59,13 @@ pub struct Outcome {
     pub ok: bool,
 }
 
+impl Outcome {
+    /// The same program, to run again.
+    pub fn subject(&self) -> Subject {
+        Subject { label: self.label.clone(), program: self.program.clone() }
+    }
+}
+
 /// Runs to be shown side by side.
 #[derive(Clone, Debug, Default)]
 pub struct Comparison {

@@ -35,6 +35,11 @@ fn hung(text: &str, indent: &str, style: Style, room: usize) -> Lines {
     wrapped(text, indent, room).lines().map(|line| (line.to_owned(), style)).collect()
 }
 
+/// Text under the sign of its verdict.
+fn marked(text: &str, ok: bool, style: Style, room: usize) -> Lines {
+    hung(text, &format!("{} ", Mark::of(ok).sign()), style, room)
+}
+
 fn side_by_side(columns: &[Lines], room: usize) -> String {
     let row = |index: usize| {
         let cells = columns.iter().map(|lines| match lines.get(index) {
@@ -134,12 +139,7 @@ fn times(outcome: &Outcome, _: usize) -> Lines {
 }
 
 fn heading(outcome: &Outcome, room: usize) -> Lines {
-    hung(
-        &outcome.label,
-        &format!("{} ", Mark::of(outcome.ok).sign()),
-        verdict_style(outcome.ok).bold(),
-        room,
-    )
+    marked(&outcome.label, outcome.ok, verdict_style(outcome.ok).bold(), room)
 }
 
 fn rule(title: &str, columns: usize, room: usize) -> String {
@@ -221,12 +221,7 @@ pub fn sweep(title: &str, sweep: &Sweep, comparisons: &[Comparison], width: usiz
         preamble(title, &comparisons[0], width) + &row(printable(&sweep.setting), labels);
     for (&value, comparison) in sweep.values.iter().zip(comparisons) {
         let cell = |outcome: &Outcome| {
-            hung(
-                &rows::gist(outcome),
-                &format!("{} ", Mark::of(outcome.ok).sign()),
-                verdict_style(outcome.ok),
-                room,
-            )
+            marked(&rows::gist(outcome), outcome.ok, verdict_style(outcome.ok), room)
         };
         text += &row(count(value), comparison.outcomes.iter().map(cell).collect());
     }

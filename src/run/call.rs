@@ -138,6 +138,13 @@ pub struct Launch {
     pub kernel_max_threads: Option<u32>,
 }
 
+impl Launch {
+    /// In the whole grid.
+    pub fn threads(&self) -> u64 {
+        self.grid.count().saturating_mul(self.block.count())
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Argument {

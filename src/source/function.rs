@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use super::Program;
 use super::item::{Shape, outline};
-use super::token::{Token, closing, tokenize};
+use super::token::{Token, closing, has, tokenize};
+use crate::run::Site;
 
 const QUALIFIERS: [&str; 8] = [
     "const",
@@ -60,7 +61,14 @@ impl Function<'_> {
     }
 
     pub fn mentions(&self, word: &str) -> bool {
-        self.body.iter().any(|token| token.text == word)
+        has(&self.body, word)
+    }
+
+    /// Whether the site is on one of the body's lines.
+    pub fn holds(&self, program: &Program, site: &Site) -> bool {
+        let (Some(first), Some(last)) = (self.body.first(), self.body.last()) else { return false };
+        (first.line..=last.line).contains(&site.line)
+            && program.site_in(self.file, site.line) == *site
     }
 }
 
@@ -74,22 +82,21 @@ pub fn functions(program: &Program) -> Vec<Function<'_>> {
             let Shape::Function { parameters: open @ 1.., body: Some(body) } = item.shape else {
                 continue;
             };
-            let has = |tokens: &[Token], words: &[&str]| {
-                tokens.iter().any(|token| words.contains(&token.text))
-            };
+            let has_any =
+                |tokens: &[Token], words: &[&str]| words.iter().any(|word| has(tokens, word));
             let parameters = parameter_list(&code, open).map(|parameter| Parameter {
                 name: parameter_name(declarator(parameter)).unwrap_or_default(),
-                is_indirect: has(parameter, &["*", "&", "["]),
-                is_reference: has(parameter, &["&"]),
+                is_indirect: has_any(parameter, &["*", "&", "["]),
+                is_reference: has(parameter, "&"),
                 is_const: has(
                     parameter.split(|token| token.text == "*").next().unwrap_or_default(),
-                    &["const"],
+                    "const",
                 ),
             });
             functions.push(Function {
                 name: code[open - 1].text,
-                is_kernel: has(&code[item.head.clone()], &["__global__"]),
-                is_device: has(&code[item.head.clone()], &["__global__", "__device__"]),
+                is_kernel: has(&code[item.head.clone()], "__global__"),
+                is_device: has_any(&code[item.head.clone()], &["__global__", "__device__"]),
                 parameters: parameters.collect(),
                 body: code[body..item.tokens.end].to_vec(),
                 file,

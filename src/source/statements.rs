@@ -3,11 +3,7 @@
 use std::ops::Range;
 
 use super::stores::assigns;
-use super::token::{Token, closing};
-
-pub fn text<'a>(body: &[Token<'a>], at: usize) -> &'a str {
-    body.get(at).map_or("", |token| token.text)
-}
+use super::token::{Token, closing, has, text};
 
 /// Whether the name at `at` is declared there as a plain value, as in `float x = …`.
 pub fn declares(body: &[Token], at: usize) -> bool {
@@ -20,10 +16,6 @@ pub fn declares(body: &[Token], at: usize) -> bool {
 
 pub fn statement_end(body: &[Token], at: usize) -> usize {
     (at..body.len()).find(|&end| text(body, end) == ";").unwrap_or(body.len())
-}
-
-pub fn has(tokens: &[Token], word: &str) -> bool {
-    tokens.iter().any(|token| token.text == word)
 }
 
 /// The whole of the loop that begins at `at`.

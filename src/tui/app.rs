@@ -138,7 +138,7 @@ impl App {
         };
         let Services { scroll, drawn, next_screen, .. } = &mut self.services;
         if !is_taken {
-            let page = drawn.page_rows.saturating_sub(2).max(1);
+            let page = drawn.page_step();
             *scroll =
                 keys::moved(action, drawn.last_scroll.min(*scroll), drawn.last_scroll + 1, page)
                     .unwrap_or(*scroll);

@@ -17,7 +17,7 @@ use super::panes::timeline::Window;
 use super::panes::{self, code, curves, details, summary, sweep, threads, timeline};
 use super::task::Task;
 use crate::course::Lesson;
-use crate::engine::{Comparison, Outcome, RunOptions, Subject, Sweep};
+use crate::engine::{Comparison, GPU_NOT_USED, Outcome, RunOptions, Sweep};
 use crate::report::rows;
 use crate::run::Source;
 
@@ -82,14 +82,7 @@ impl Bench {
 
     pub fn want_maps(&mut self, services: &mut Services) {
         let Some(comparison) = self.runs.value().filter(|_| self.maps.is_untried()) else { return };
-        let subjects: Vec<_> = comparison
-            .outcomes
-            .iter()
-            .map(|outcome| Subject {
-                label: outcome.label.clone(),
-                program: outcome.program.clone(),
-            })
-            .collect();
+        let subjects: Vec<_> = comparison.outcomes.iter().map(Outcome::subject).collect();
         let lesson = self.lesson.clone();
         let options = RunOptions {
             on: Some(Source::Sim),
@@ -260,10 +253,7 @@ impl Bench {
             left.extend(comparison.note.as_ref().map(|note| {
                 muted(format!(
                     " · {}",
-                    note.trim_start_matches("The GPU was not used: ")
-                        .split(" (")
-                        .next()
-                        .unwrap_or_default()
+                    note.trim_start_matches(GPU_NOT_USED).split(" (").next().unwrap_or_default()
                 ))
             }));
         }

@@ -18,12 +18,17 @@ use crate::tui::keys::Action;
 pub struct Drawn {
     targets: Vec<(Rect, Action)>,
     pub last_scroll: usize,
-    pub page_rows: usize,
+    page_rows: usize,
     /// The rows and columns of the largest thread map.
     pub grid: (usize, usize),
 }
 
 impl Drawn {
+    /// How far a page key scrolls. Two rows stay in sight.
+    pub fn page_step(&self) -> usize {
+        self.page_rows.saturating_sub(2).max(1)
+    }
+
     pub fn action_at(&self, position: Position) -> Option<Action> {
         self.targets.iter().rev().find(|(area, _)| area.contains(position)).map(|target| target.1)
     }

@@ -15,12 +15,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, sides: &[Outcome]) {
     let boxes = columns(area, sides.len());
     let (room, rows) =
         (usize::from(boxes[0].width).saturating_sub(4), usize::from(area.height).saturating_sub(4));
-    let longest = sides
-        .iter()
-        .flat_map(|side| rows::times(&side.run))
-        .filter_map(|row| row.ns)
-        .max()
-        .unwrap_or(1);
+    let longest = longest_ns(sides);
     let times: Vec<_> = sides.iter().map(|side| time_bars(&side.run, longest, room)).collect();
     let time_rows = times.iter().map(Vec::len).max().unwrap_or(0).min(rows / 3);
     let wanted_by_calls = sides
@@ -115,6 +110,10 @@ fn results(run: &Run, room: usize, height: usize) -> Lines {
 }
 
 /// All sides share one scale.
+pub fn longest_ns(sides: &[Outcome]) -> u64 {
+    sides.iter().flat_map(|side| rows::times(&side.run)).filter_map(|row| row.ns).max().unwrap_or(1)
+}
+
 pub fn time_bars(run: &Run, longest_ns: u64, room: usize) -> Lines {
     let line = |row: rows::TimeRow| {
         let style = match row.name {

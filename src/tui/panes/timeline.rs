@@ -5,7 +5,6 @@ use ratatui::style::Style;
 
 use super::{summary, title};
 use crate::engine::Outcome;
-use crate::report::rows;
 use crate::run::units::{count, time};
 use crate::run::{Activity, Lane, Run};
 use crate::tui::keys::Action;
@@ -88,6 +87,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, sides: &[Outcome], window: Window) 
     let (from_ns, cell_ns) =
         (first_ns as f64 + window.start * whole_ns, window.share() * whole_ns / cells as f64);
     let is_tall = usize::from(area.height) >= 15 * sides.len();
+    let longest = summary::longest_ns(sides);
     let one = |side: &Outcome| {
         let row = |name, which| {
             vec![
@@ -101,12 +101,6 @@ pub fn draw(canvas: &mut Canvas, area: Rect, sides: &[Outcome], window: Window) 
             muted(format!("  the queue was full after {} launches", count(stall.after_launches)))
         });
         let heading: Lines = vec![title(side).into_iter().chain(stall).collect()];
-        let longest = sides
-            .iter()
-            .flat_map(|side| rows::times(&side.run))
-            .filter_map(|row| row.ns)
-            .max()
-            .unwrap_or(1);
         let bars =
             if is_tall { summary::time_bars(&side.run, longest, room) } else { Lines::new() };
         stack([[heading, row("host", Lane::Host), row("GPU", Lane::Gpu)].concat(), bars])

@@ -204,9 +204,8 @@ impl Screen for Presentation {
             Action::Back => services.is_done = true,
             // A clicker has no other way to reach the rest of a long slide.
             Action::Next if services.scroll < services.drawn.last_scroll => {
-                services.scroll = (services.scroll
-                    + services.drawn.page_rows.saturating_sub(2).max(1))
-                .min(services.drawn.last_scroll);
+                services.scroll =
+                    (services.scroll + services.drawn.page_step()).min(services.drawn.last_scroll);
             }
             Action::Next | Action::Previous => self.turn(action == Action::Next, services),
             Action::NextLesson => {

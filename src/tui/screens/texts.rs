@@ -50,13 +50,10 @@ pub fn choice(
 pub fn explanation(lesson: &Lesson, runs: Option<&Comparison>, room: usize) -> Lines {
     let origin =
         runs.map(|runs| vec![muted(format!("Figures: {}.", runs.outcomes[0].run.origin())).into()]);
-    let has_figures =
-        figures::fill(&lesson.explanation, None) != figures::fill(&lesson.explanation, runs);
-    [
-        markdown(&figures::fill(&lesson.explanation, runs), theme::PLAIN, room),
-        origin.filter(|_| has_figures).unwrap_or_default(),
-    ]
-    .concat()
+    let filled = figures::fill(&lesson.explanation, runs);
+    let has_figures = filled != figures::fill(&lesson.explanation, None);
+    [markdown(&filled, theme::PLAIN, room), origin.filter(|_| has_figures).unwrap_or_default()]
+        .concat()
 }
 
 pub fn rule(lesson: &Lesson, room: usize) -> Lines {
