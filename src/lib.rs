@@ -1,17 +1,29 @@
 //! The workbench's library. Imports point one way, from the views down to [`run`].
 
+pub mod api;
 pub mod cli;
 pub mod compile;
 pub mod course;
-pub mod device;
 pub mod diagnose;
 pub mod engine;
 pub mod explain;
+pub mod gpu;
 pub mod learner;
+mod private;
+pub mod ptx;
 pub mod report;
 pub mod run;
 pub mod runtime;
+pub mod sim;
 pub mod source;
+pub mod toolkit;
 pub mod trace;
 pub mod tui;
 pub mod worker;
+
+/// Property tests try the same cases every time.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { rng_seed, failure_persistence: None, ..Default::default() }
+}

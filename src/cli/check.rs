@@ -1,6 +1,6 @@
 //! Checking the user's own programs, and their attempts at lessons.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
@@ -12,6 +12,7 @@ use super::{Global, interruptible, learn};
 use crate::engine::{Checked, EngineError, RunOptions};
 use crate::report::text::{self, verdict_style, wrapped};
 use crate::report::{json, messages, rows};
+use crate::run::Run;
 use crate::run::units::printable;
 
 #[derive(clap::Subcommand)]
@@ -21,9 +22,9 @@ pub enum Command {
     /// The program runs with your own rights. Exit 0: no error, or solved. Exit 1: an error
     /// finding, a failed program, or not solved. Exit 2: it could not be built or run.
     Check {
-        /// A .cu file, or a lesson
-        #[arg(value_name = "FILE.cu|LESSON")]
-        target: PathBuf,
+        /// The program's .cu, .cpp and .c files, or a lesson
+        #[arg(value_name = "FILE.cu|LESSON", required = true)]
+        targets: Vec<PathBuf>,
         /// For a lesson: judge this file in place of the copy that `start` made
         #[arg(long)]
         file: Option<PathBuf>,
@@ -53,10 +54,15 @@ pub enum Command {
 
 pub fn run(command: Command, global: &Global) -> Result<ExitCode> {
     match command {
-        Command::Check { target, file, place, json, program } => {
+        Command::Check { targets, file, place, json, program } => {
+            let target = &targets[0];
             let is_lesson = !target.to_string_lossy().contains(['.', '/'])
                 && (!target.is_file() || global.course()?.find(&target.to_string_lossy()).is_ok());
             if is_lesson {
+                ensure!(
+                    targets.len() == 1 && program.flags.is_empty(),
+                    "a lesson is judged as one file, with the flags of its `// nvcc-flags:` comment. Leave out the other files and flags"
+                );
                 return learn::check(
                     global,
                     &target.to_string_lossy(),
@@ -70,7 +76,7 @@ pub fn run(command: Command, global: &Global) -> Result<ExitCode> {
                 "--file goes with a lesson, as in `workbench check lesson-3 --file mine.cu`"
             );
             check_file(
-                &target,
+                &targets,
                 &RunOptions { passes_input: true, ..program.options(&place) },
                 &program,
                 json,
@@ -79,7 +85,7 @@ pub fn run(command: Command, global: &Global) -> Result<ExitCode> {
         }
         Command::Compare { a, b, place, json, program } => {
             let options = RunOptions { passes_input: true, ..program.options(&place) };
-            let subjects = [program.subject(&a)?, program.subject(&b)?];
+            let subjects = [program.subject(&[a])?, program.subject(&[b])?];
             let comparison =
                 global.engine()?.compare(None, &subjects, &options, &interruptible()?)?;
             if json {
@@ -93,23 +99,25 @@ pub fn run(command: Command, global: &Global) -> Result<ExitCode> {
 }
 
 fn check_file(
-    path: &Path,
+    paths: &[PathBuf],
     options: &RunOptions,
     program: &ProgramArgs,
     as_json: bool,
     global: &Global,
 ) -> Result<ExitCode> {
-    let (engine, subject) = (global.engine()?, program.subject(path)?);
+    let (engine, subject) = (global.engine()?, program.subject(paths)?);
     let checked = engine.check(&subject, options, &interruptible()?);
+    let so_far = if let Err(EngineError::GaveUp { run, .. }) = &checked { Some(run) } else { None };
     if let (true, Err(error)) = (as_json, &checked) {
-        let messages = if let EngineError::Compile { errors, .. } = error {
-            errors.clone()
-        } else {
-            Vec::new()
-        };
+        let messages =
+            if let EngineError::Compile { errors, .. } = error { &errors[..] } else { &[] };
+        let [stdout, stderr] = [so_far.map(|run| &run.stdout), so_far.map(|run| &run.stderr)];
         print_json(
-            &json!({"format": json::FORMAT, "ok": false, "error": error.to_string(), "compile_errors": messages, "runs": []}),
+            &json!({"format": json::FORMAT, "ok": false, "error": error.to_string(), "compile_errors": messages,
+            "stdout": stdout, "stderr": stderr, "runs": []}),
         )?;
+    } else if let Some(run) = so_far {
+        print(&program_output(run))?;
     }
     let checked = checked?;
     if as_json {
@@ -120,14 +128,18 @@ fn check_file(
     Ok(status(checked.passed()))
 }
 
-fn report(checked: &Checked, course: &crate::course::Course) -> String {
-    let (run, program) = (&checked.outcomes[0].run, &checked.outcomes[0].program);
-    let mut text: String = [&run.stdout, &run.stderr]
+fn program_output(run: &Run) -> String {
+    let text: String = [&run.stdout, &run.stderr]
         .into_iter()
         .filter(|text| !text.is_empty())
         .map(|text| printable(text.strip_suffix('\n').unwrap_or(text)) + "\n")
         .collect();
-    text += if text.is_empty() { "" } else { "\n" };
+    if text.is_empty() { text } else { text + "\n" }
+}
+
+fn report(checked: &Checked, course: &crate::course::Course) -> String {
+    let (run, program) = (&checked.outcomes[0].run, &checked.outcomes[0].program);
+    let mut text = program_output(run);
     text.extend(
         checked
             .findings

@@ -20,8 +20,9 @@ pub enum Command {
     },
     /// Show your own program's run in the terminal, and rerun it on every save
     Open {
-        #[arg(value_name = "FILE.cu")]
-        file: PathBuf,
+        /// The program's .cu, .cpp and .c files
+        #[arg(value_name = "FILE.cu", required = true)]
+        files: Vec<PathBuf>,
         #[command(flatten)]
         place: WhereArgs,
         #[command(flatten)]
@@ -43,12 +44,12 @@ pub fn run(command: Command, global: &Global) -> Result<ExitCode> {
                 .collect();
             tui::run(engine, place.options(), Start::Present(numbers))
         }
-        Command::Open { file, place, program } => {
-            program.subject(&file)?;
+        Command::Open { files, place, program } => {
+            program.subject(&files)?;
             tui::run(
                 engine,
                 program.options(&place),
-                Start::File { path: file, include_dirs: program.include_dirs },
+                Start::File { paths: files, flags: program.flags },
             )
         }
     }

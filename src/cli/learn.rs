@@ -121,7 +121,7 @@ pub fn check(
                 messages::compiler(&errors, true, &program),
             )
         }
-        Err(EngineError::GaveUp(why)) => (
+        Err(EngineError::GaveUp { reason: why, .. }) => (
             json!({"format": json::FORMAT, "lesson": id, "solved": false, "runs": []}),
             format!("Your program cannot be judged: {why}."),
             String::new(),

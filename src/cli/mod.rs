@@ -7,6 +7,7 @@ mod learn;
 mod lessons;
 mod options;
 mod output;
+mod progress;
 mod reference;
 
 use std::path::PathBuf;
@@ -14,7 +15,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::Result;
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 use crate::course::Course;
@@ -78,7 +79,8 @@ pub fn main() -> ExitCode {
     if words.next().is_some_and(|first| first == worker::ARGUMENT) {
         worker::main(words.next().and_then(|ordinal| ordinal.to_str()?.parse().ok()));
     }
-    let Cli { command, global, home } = Cli::parse();
+    let Cli { command, global, home } =
+        Cli::parse_from(options::mark_nvcc_flags(std::env::args_os(), &Cli::command()));
     let result = match command {
         None => interactive::home(&home, &global),
         Some(Command::Lessons(command)) => lessons::run(command, &global),
@@ -103,7 +105,7 @@ pub fn main() -> ExitCode {
 
 /// A first signal cancels the work, so that it cleans up after itself. A second ends the process.
 fn interruptible() -> Result<Control> {
-    let control = Control::default();
+    let control = Control::with_progress(progress::shown());
     for signal in [SIGINT, SIGTERM, SIGHUP] {
         signal_hook::flag::register_conditional_default(signal, control.flag())?;
         signal_hook::flag::register(signal, control.flag())?;

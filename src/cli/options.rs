@@ -1,12 +1,13 @@
 //! Options that several commands share.
 
-use std::path::{Path, PathBuf};
+use std::ffi::OsString;
+use std::path::PathBuf;
 
 use clap::Args;
 
 use crate::engine::{RunOptions, Subject, Sweep};
 use crate::run::{Card, Settings, Source};
-use crate::source::Program;
+use crate::source::{Program, flags};
 
 /// Where and how a program runs.
 #[derive(Args, Clone, Default)]
@@ -56,28 +57,49 @@ impl SettingArgs {
 
 /// How the user's own program is built and started.
 #[derive(Args, Clone, Default)]
+#[command(
+    after_help = "nvcc's usual flags work too, such as -D, -I, -L, -l, -O, -std, -arch, -rdc=true, -Xcompiler, --extended-lambda and --use_fast_math."
+)]
 pub struct ProgramArgs {
-    /// Define a macro
-    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
-    pub defines: Vec<String>,
-    /// Look for headers in this folder too
-    #[arg(short = 'I', value_name = "DIR")]
-    pub include_dirs: Vec<PathBuf>,
+    /// One word of nvcc's flags. [`mark_nvcc_flags`] puts each in this form.
+    #[arg(long = "nvcc", hide = true)]
+    pub flags: Vec<String>,
     /// The program's own arguments
     #[arg(last = true, value_name = "ARGS")]
     pub arguments: Vec<String>,
 }
 
 impl ProgramArgs {
-    pub fn subject(&self, path: &Path) -> anyhow::Result<Subject> {
-        Ok(Subject::new(path.display(), Program::read(path, &self.include_dirs)?))
+    pub fn subject(&self, paths: &[PathBuf]) -> anyhow::Result<Subject> {
+        Ok(Subject::new(paths[0].display(), Program::read(paths, &self.flags)?))
     }
 
     pub fn options(&self, place: &WhereArgs) -> RunOptions {
-        RunOptions {
-            defines: self.defines.clone(),
-            arguments: self.arguments.clone(),
-            ..place.options()
-        }
+        RunOptions { arguments: self.arguments.clone(), ..place.options() }
     }
+}
+
+/// nvcc's flags, such as `-arch=sm_75`, do not follow clap's rules. So after a command that builds
+/// a program, each is wrapped in an option that does. An unknown one is too, to get a fitting error.
+pub fn mark_nvcc_flags(
+    words: impl Iterator<Item = OsString>,
+    root: &clap::Command,
+) -> Vec<OsString> {
+    let (mut marked, mut command, mut owed) = (Vec::new(), None, 0);
+    let mut words = words.peekable();
+    while let Some(word) = words.next_if(|word| word != "--") {
+        let text = word.to_string_lossy();
+        let builds = command.is_some_and(|it: &clap::Command| {
+            it.get_arguments().any(|option| option.get_long() == Some("nvcc"))
+        });
+        if builds && owed == 0 {
+            let is_strange =
+                text.starts_with('-') && !text.starts_with("--") && !matches!(&*text, "-" | "-h");
+            owed = flags::words_taken(&text).unwrap_or(is_strange.into());
+        }
+        command = command.or_else(|| root.find_subcommand(&word));
+        marked.push(if owed > 0 { format!("--nvcc={text}").into() } else { word });
+        owed = owed.saturating_sub(1);
+    }
+    marked.into_iter().chain(words).collect()
 }

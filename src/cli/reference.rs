@@ -13,7 +13,8 @@ use crate::engine::doctor::{Diagnosis, Tool};
 use crate::explain::{Explanation, explain};
 use crate::report::json::{FORMAT, joined};
 use crate::report::text::{STRONG, wrapped};
-use crate::run::units::{bytes, count, figure};
+use crate::run::units::{bytes, count, cuda_version, figure, printable};
+use crate::toolkit::{LIBRARIES, Toolkit};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -28,6 +29,17 @@ pub enum Command {
     },
     /// Check this machine's cards, driver and compilers
     Doctor {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Fetch NVIDIA's compiler, headers and runtime now, if no suitable toolkit is installed
+    ///
+    /// Otherwise the first run that needs them fetches them. WORKBENCH_OFFLINE=1 forbids fetching.
+    Setup {
+        /// Fetch these libraries too, which otherwise come when a program includes them
+        #[arg(value_parser = ["cublas", "cufft", "curand"])]
+        libraries: Vec<String>,
         /// Print JSON
         #[arg(long)]
         json: bool,
@@ -50,6 +62,24 @@ pub fn run(command: Command, global: &Global) -> Result<ExitCode> {
         Command::Doctor { json } => {
             let found = global.engine()?.doctor(&interruptible()?);
             if json { versioned(json!(found)) } else { print(&diagnosis(&found)) }?;
+        }
+        Command::Setup { libraries, json } => {
+            let (engine, control) = (global.engine()?, interruptible()?);
+            let mut toolkit = engine.toolkit(engine.needs(), &control)?;
+            for library in LIBRARIES
+                .iter()
+                .filter(|library| libraries.iter().any(|name| name == library.link_name))
+            {
+                toolkit.add(library, &|fetching| control.report_fetch(fetching))?;
+            }
+            let Toolkit { version, nvcc, nvrtc, runtime, .. } = &toolkit;
+            let place = printable(&nvcc.as_ref().unwrap_or(runtime).display().to_string());
+            match json {
+                true => versioned(
+                    json!({"version": cuda_version(*version), "nvcc": nvcc, "nvrtc": nvrtc, "runtime": runtime}),
+                ),
+                false => print(&format!("CUDA {} is ready: {place}\n", cuda_version(*version))),
+            }?;
         }
         Command::Completions { shell } => {
             clap_complete::generate(shell, &mut Cli::command(), "workbench", &mut generated)
@@ -168,6 +198,7 @@ fn diagnosis(found: &Diagnosis) -> String {
                     .map_or("not usable".to_owned(), |cuda| format!("supports CUDA {cuda}")),
             ),
             ("NVRTC", tool(&found.nvrtc) + agreement),
+            ("nvcc", tool(&found.nvcc)),
             ("Compiler", tool(&found.compiler)),
             ("GPU", works(found.gpu_works)),
             ("Simulator", works(found.simulator_works)),
@@ -187,7 +218,7 @@ fn diagnosis(found: &Diagnosis) -> String {
             "Without the GPU, lessons show their recordings, and your edits and your own programs run on the simulator."
         }
         (false, false) => {
-            "Lessons still show their recordings. Running an edit needs a C++ compiler."
+            "Lessons still show their recordings. Running an edit needs a C++ compiler and NVIDIA's tools."
         }
     };
     text + &wrapped(summary, "", width())

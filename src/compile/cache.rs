@@ -3,10 +3,9 @@
 //! An entry is one file: the artifact, its notes as JSON, the notes' length, and a checksum of all
 //! that. Loaders ignore what follows an ELF image, so the entry is loaded where it lies.
 
-use std::collections::BTreeMap;
-use std::fs::{self, DirBuilder, File};
+use std::fs::{self, File};
 use std::hash::{Hash, Hasher};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -16,7 +15,10 @@ use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
 use super::CompileError;
-use crate::run::CompilerMessage;
+use crate::private::is_private;
+use crate::run::{CompilerMessage, Site};
+use crate::source::rewrite::quoted;
+use crate::source::{Program, tidy};
 
 const MAX_BYTES: u64 = 256 << 20;
 const SCRATCH_PREFIX: &str = "scratch-";
@@ -26,14 +28,39 @@ const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Notes {
     pub warnings: Vec<CompilerMessage>,
-    /// For a GPU image: the symbol of each kernel signature and variable.
-    pub symbols: BTreeMap<String, String>,
+    /// Where the compiler ran, which it puts before the names of files.
+    pub folder: PathBuf,
+    /// For NVRTC's machine code: the PTX that it was made from.
+    pub ptx: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Built {
     pub path: PathBuf,
     pub notes: Notes,
+}
+
+impl Built {
+    pub fn file_names(&self, program: &Program) -> FileNames {
+        let folder = self.notes.folder.clone();
+        let spellings = program.files.iter().enumerate().flat_map(|(index, file)| {
+            [file.name.clone(), quoted(&file.name)]
+                .map(|name| (tidy(&folder.join(name)), program.site_in(index, 0)))
+        });
+        FileNames { sites: spellings.collect(), folder }
+    }
+}
+
+/// The program's files, as the debugging information of one build names them.
+pub struct FileNames {
+    folder: PathBuf,
+    sites: rustc_hash::FxHashMap<PathBuf, Site>,
+}
+
+impl FileNames {
+    pub fn site(&self, path: &str, line: u32) -> Option<Site> {
+        Some(Site { line, ..self.sites.get(&tidy(&self.folder.join(path)))?.clone() })
+    }
 }
 
 pub struct Cache {
@@ -54,13 +81,17 @@ impl Cache {
         Ok(Self { folder: temporary.path().to_owned(), _temporary: Some(temporary) })
     }
 
-    pub fn folder(&self) -> &Path {
-        &self.folder
-    }
-
     /// A folder to build in, removed when dropped.
     pub fn scratch(&self) -> Result<TempDir> {
         private_folder(&self.folder, SCRATCH_PREFIX)
+    }
+
+    fn path_of(&self, inputs: impl Hash) -> PathBuf {
+        self.folder.join(digest((env!("CARGO_PKG_VERSION"), inputs)))
+    }
+
+    pub fn has(&self, inputs: impl Hash) -> bool {
+        self.path_of(inputs).exists()
     }
 
     /// `build` gets a scratch folder, and returns the artifact. A damaged entry is built again.
@@ -69,14 +100,15 @@ impl Cache {
         inputs: impl Hash,
         build: impl FnOnce(&Path) -> Result<(Vec<u8>, Notes), CompileError>,
     ) -> Result<Built, CompileError> {
-        let path = self.folder.join(digest((env!("CARGO_PKG_VERSION"), inputs)));
+        let path = self.path_of(inputs);
         if let Some(notes) = read_notes(&path) {
             // The time of last use decides what is evicted.
             let _ = File::open(&path).and_then(|entry| entry.set_modified(SystemTime::now()));
             return Ok(Built { path, notes });
         }
         let scratch = self.scratch()?;
-        let (mut entry, notes) = build(scratch.path())?;
+        let (mut entry, notes) =
+            build(&scratch.path().canonicalize().with_context(|| no_room(&self.folder))?)?;
         let json = serde_json::to_vec(&notes).context("cannot store compiler messages")?;
         entry.extend(&json);
         entry.extend((json.len() as u64).to_le_bytes());
@@ -123,31 +155,6 @@ fn private_folder(parent: &Path, prefix: &str) -> Result<TempDir> {
         .permissions(permissions)
         .tempdir_in(parent)
         .with_context(|| no_room(parent))
-}
-
-/// We load code from here, so nobody else may be able to write to it or swap it for another folder.
-fn is_private(folder: &Path) -> bool {
-    const OTHERS_WRITE: u32 = 0o002;
-    const GROUP_WRITES: u32 = 0o020;
-    const STICKY: u32 = 0o1000;
-    // SAFETY: both calls only read the process's credentials.
-    let (user, group) = unsafe { (libc::geteuid(), libc::getegid()) };
-    let is_safe = |path: &Path| {
-        fs::metadata(path).is_ok_and(|about| {
-            // Many systems give each user a group of their own, with the user's number.
-            let shared = if about.gid() == group && group == user {
-                OTHERS_WRITE
-            } else {
-                OTHERS_WRITE | GROUP_WRITES
-            };
-            let protected =
-                about.mode() & shared == 0 || (about.mode() & STICKY != 0 && path != folder);
-            protected && (about.uid() == user || (about.uid() == 0 && path != folder))
-        })
-    };
-    DirBuilder::new().recursive(true).mode(0o700).create(folder).is_ok()
-        && folder.ancestors().all(is_safe)
-        && tempfile::tempfile_in(folder).is_ok()
 }
 
 fn read_notes(path: &Path) -> Option<Notes> {

@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 
 use anyhow::{Context, Result, anyhow};
 
@@ -52,21 +52,15 @@ impl HostCompiler {
         Ok(String::from_utf8_lossy(&output.stdout).lines().next().unwrap_or_default().to_owned())
     }
 
-    pub fn command(&self) -> Command {
+    /// The compiler itself, for nvcc, which takes no wrapper such as `ccache` before it.
+    pub fn executable(&self) -> PathBuf {
+        let wrapped = self.leading_arguments.iter().find(|word| !word.starts_with('-'));
+        wrapped.and_then(|name| which::which(name).ok()).unwrap_or_else(|| self.path.clone())
+    }
+
+    fn command(&self) -> Command {
         let mut command = Command::new(&self.path);
-        command.args(&self.leading_arguments).env("LC_ALL", "C").stdin(Stdio::null());
-        let limit = |resource, most| {
-            // SAFETY: a plain system call. It fails only where a lower limit already stands.
-            unsafe { libc::setrlimit(resource, &libc::rlimit { rlim_cur: most, rlim_max: most }) };
-        };
-        // SAFETY: the closure only makes system calls, which is allowed between fork and exec.
-        unsafe {
-            command.pre_exec(move || {
-                limit(libc::RLIMIT_CPU, MAX_CPU_SECONDS);
-                limit(libc::RLIMIT_DATA, MAX_DATA_BYTES);
-                Ok(())
-            })
-        };
+        limit(&mut command).args(&self.leading_arguments);
         command
     }
 
@@ -78,31 +72,69 @@ impl HostCompiler {
         arguments: impl IntoIterator<Item = impl AsRef<OsStr>>,
         program: &Program,
     ) -> Result<Vec<CompilerMessage>, CompileError> {
-        for (name, text) in files {
-            std::fs::write(folder.join(name), text).with_context(|| no_room(folder))?;
-        }
+        write_all(folder, files)?;
         let output =
             self.command().args(arguments).current_dir(folder).env("TMPDIR", folder).output();
         let output = output.with_context(|| {
             format!("cannot run {}. Set CXX to a working C++ compiler", self.path.display())
         })?;
-        let log = String::from_utf8_lossy(&output.stderr);
-        let messages = Messages::parse(&log, program);
-        if output.status.success() {
-            Ok(messages.warnings)
-        } else if log.contains("No space left on device") {
-            Err(anyhow!(no_room(folder)).into())
-        } else if messages.errors.is_empty() {
-            let summary: Vec<_> = log.lines().take(10).collect();
-            Err(anyhow!(
-                "{} failed ({}):\n{}",
-                self.path.display(),
-                output.status,
-                summary.join("\n")
-            )
-            .into())
-        } else {
-            Err(CompileError::Rejected(messages.errors))
-        }
+        outcome(
+            &self.path,
+            output.status,
+            &String::from_utf8_lossy(&output.stderr),
+            folder,
+            program,
+        )
+    }
+}
+
+/// The default linker takes longer over the C++ library's symbols than the compiler takes over a lesson.
+pub fn quick_linker() -> Option<String> {
+    which::which("ld.gold").is_ok().then(|| "-fuse-ld=gold".to_owned())
+}
+
+pub fn write_all<'f>(
+    folder: &Path,
+    files: impl IntoIterator<Item = (&'f str, &'f str)>,
+) -> Result<()> {
+    files
+        .into_iter()
+        .try_for_each(|(name, text)| std::fs::write(folder.join(name), text))
+        .with_context(|| no_room(folder))
+}
+
+pub fn limit(compiler: &mut Command) -> &mut Command {
+    let limit = |resource, most| {
+        // SAFETY: a plain system call. It fails only where a lower limit already stands.
+        unsafe { libc::setrlimit(resource, &libc::rlimit { rlim_cur: most, rlim_max: most }) };
+    };
+    // SAFETY: the closure only makes system calls, which is allowed between fork and exec.
+    unsafe {
+        compiler.env("LC_ALL", "C").stdin(Stdio::null()).pre_exec(move || {
+            limit(libc::RLIMIT_CPU, MAX_CPU_SECONDS);
+            limit(libc::RLIMIT_DATA, MAX_DATA_BYTES);
+            Ok(())
+        })
+    }
+}
+
+/// The warnings of a compiler that succeeded.
+pub fn outcome(
+    compiler: &Path,
+    status: ExitStatus,
+    log: &str,
+    folder: &Path,
+    program: &Program,
+) -> Result<Vec<CompilerMessage>, CompileError> {
+    let messages = Messages::parse(log, program);
+    if status.success() {
+        Ok(messages.warnings)
+    } else if log.contains("No space left on device") {
+        Err(anyhow!(no_room(folder)).into())
+    } else if messages.errors.is_empty() {
+        let summary: Vec<_> = log.lines().take(10).collect();
+        Err(anyhow!("{} failed ({status}):\n{}", compiler.display(), summary.join("\n")).into())
+    } else {
+        Err(CompileError::Rejected(messages.errors))
     }
 }

@@ -1,4 +1,4 @@
-//! Reads the logs of g++, clang++ and NVRTC into messages on the program's own lines.
+//! Reads the logs of g++, clang++, NVRTC and nvcc into messages on the program's own lines.
 
 use std::sync::LazyLock;
 
@@ -6,7 +6,6 @@ use regex_lite::Regex;
 
 use crate::run::{CompilerMessage, Site};
 use crate::source::Program;
-use crate::source::function::functions;
 
 const MAX_MESSAGES: usize = 20;
 
@@ -15,6 +14,14 @@ const MAX_MESSAGES: usize = 20;
 static LINE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^(.+?)(?::(\d+)(?::\d+)?|\((\d+)\)): +(?:(?:fatal |catastrophic )?(error|warning)[^:]*: )?(.*)$")
         .expect("a valid pattern")
+});
+
+/// An error from a tool that knows no line, as in `ptxas error   : text`.
+static TOOL_LINE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(
+        r"^(?:(?:nvcc|ptxas|nvlink)\b.*?(?:error|fatal) *|\S*\bld(?:\.\w+)?(?:: error)?): (.*)$",
+    )
+    .expect("a valid pattern")
 });
 
 #[derive(Debug, Default)]
@@ -27,7 +34,15 @@ impl Messages {
     pub fn parse(log: &str, program: &Program) -> Self {
         let mut messages = Self::default();
         let mut latest: Option<Site> = None;
-        for parts in log.lines().filter_map(|line| LINE.captures(line)) {
+        for line in log.lines() {
+            if let Some(parts) = TOOL_LINE.captures(line) {
+                let room = messages.errors.len() < MAX_MESSAGES;
+                messages.errors.extend(
+                    room.then(|| CompilerMessage { site: None, text: parts[1].to_owned() }),
+                );
+                continue;
+            }
+            let Some(parts) = LINE.captures(line) else { continue };
             let number =
                 parts.get(2).or(parts.get(3)).and_then(|number| number.as_str().parse().ok());
             let site = number.and_then(|number| program.site(&parts[1], number));
@@ -44,45 +59,4 @@ impl Messages {
         }
         messages
     }
-}
-
-/// The first place where the file stops being C++. A missing brace sends a compiler's own
-/// message far from the cause.
-pub fn syntax_error(program: &Program) -> Option<CompilerMessage> {
-    let mut parser = tree_sitter::Parser::new();
-    parser.set_language(&tree_sitter_cuda::LANGUAGE.into()).ok()?;
-    let tree = parser.parse(&program.main().text, None)?;
-    let mut node = tree.root_node();
-    while !node.is_missing() {
-        node = node.children(&mut node.walk()).find(|child| child.has_error())?;
-    }
-    let site = Site::main(node.start_position().row as u32 + 1);
-    (node.kind() == "}").then(|| CompilerMessage {
-        site: Some(site),
-        text: "a `}` is missing on or above this line".to_owned(),
-    })
-}
-
-/// The device compiler never sees a host function, so it only says that the name is unknown.
-pub fn name_host_functions(
-    program: &Program,
-    mut errors: Vec<CompilerMessage>,
-) -> Vec<CompilerMessage> {
-    let functions = functions(program);
-    for error in errors.iter_mut().filter(|error| {
-        ["not declared", "undeclared", "undefined"].iter().any(|word| error.text.contains(word))
-    }) {
-        let in_device_code = error.site.as_ref().is_some_and(|site| {
-            functions.iter().any(|function| function.is_device && function.holds(program, site))
-        });
-        let name = error.text.split(['\'', '"']).nth(1).unwrap_or_default();
-        if in_device_code
-            && functions.iter().any(|function| !function.is_device && function.name == name)
-        {
-            error.text = format!(
-                "`{name}` is a host function, and device code cannot call it. Mark it `__host__ __device__`"
-            );
-        }
-    }
-    errors
 }

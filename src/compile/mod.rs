@@ -1,44 +1,44 @@
-//! From a program to a host library and a device image, both cached and with the source's line numbers.
+//! From a program to a library that speaks the C interface of NVIDIA's runtime, with the source's lines.
+//!
+//! Two builders make it. The quick one splits the file between the C++ compiler and NVRTC. Wherever
+//! that is unsure or fails, nvcc builds the program, and nvcc's verdict is final.
 
+mod bridge;
 mod cache;
 mod compiler;
-mod device_side;
-mod edit;
-mod gpu;
-mod host;
-mod host_side;
-mod launch;
+mod debugging;
+mod hints;
 mod messages;
-mod nvrtc;
-mod parsed;
-mod sim;
-mod split;
+mod nvcc;
+mod quick;
 mod symbols;
 mod target;
-pub mod toolkit;
-mod unsupported;
-
-#[cfg(test)]
-mod tests;
+mod types;
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::Mutex;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
 use crate::run::CompilerMessage;
 use crate::source::Program;
+use crate::source::flags::{Flags, Meaning};
+use crate::toolkit::{Library, Observer, Toolkit};
+pub use bridge::ARGUMENT_WORDS;
 pub use cache::{Built, Cache, Notes};
 pub use compiler::HostCompiler;
-pub use gpu::load as load_nvrtc;
-pub use symbols::{KernelName, LineTable, signature};
-pub use target::{Image, Target, nvcc_flags};
+pub use debugging::Debugging;
+pub use hints::undefined;
+pub use quick::{Image, nvrtc_version};
+pub use symbols::{kernel_name, plain_name};
+pub use target::Architecture;
+pub use types::{Layout, Parameter, Scalar};
 
-/// `float4`, `dim3` and the like, for a C++ compiler.
-const VECTOR_TYPES_H: &str = include_str!("include/vector_types.h");
-/// The C library's types and constants, for device code, which has no system headers.
-const DEVICE_LIBC_H: &str = include_str!("include/device_libc.h");
-const MATH_CONSTANTS_H: &str = include_str!("include/math_constants.h");
+/// The compute capability that the simulator poses as.
+pub const SIMULATED_COMPUTE: u32 = 90;
+
+const HOOKS: (&str, &str) = ("__wb_hooks.h", include_str!("hooks.h"));
 
 #[derive(Debug, thiserror::Error)]
 pub enum CompileError {
@@ -48,65 +48,71 @@ pub enum CompileError {
     Setup(#[from] anyhow::Error),
 }
 
-/// What a device's compiler gets.
-pub struct DeviceUnit {
-    pub program: Program,
-    /// Names and texts, the main file first, with host code and system includes blanked.
-    pub files: split::Files,
-    pub kernels: Vec<KernelName>,
-    /// The qualified names of `__device__`, `__constant__` and `__managed__` variables.
-    pub variables: Vec<String>,
-    pub defines: Vec<String>,
-    pub target: Target,
-    /// Then the files still include `<cooperative_groups.h>`.
-    pub uses_cooperative_groups: bool,
-}
-
-impl DeviceUnit {
-    /// What follows either device's prelude. Few programs need it, and only those parse it.
-    fn extras(&self) -> String {
-        let uses = |word: &&str| self.files.iter().any(|(_, text)| text.contains(word));
-        let headers = [
-            (&["__wb_std"][..], include_str!("include/device_std.h")),
-            (&["CUDART_"], MATH_CONSTANTS_H),
-            (
-                &["__shfl", "__ballot", "__any", "__all"],
-                include_str!("include/old_warp_functions.h"),
-            ),
-        ];
-        headers.iter().filter(|(words, _)| words.iter().any(uses)).map(|(_, text)| *text).collect()
+impl CompileError {
+    fn rejected(text: String) -> Self {
+        Self::Rejected(vec![CompilerMessage { site: None, text }])
     }
 }
 
-#[derive(Clone, Debug)]
-pub enum Backend {
-    Gpu { compute: u32, nvrtc: PathBuf },
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Device {
+    Gpu { compute: u32 },
     Sim,
 }
 
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+/// One program to build, and how to keep in touch with whoever asked.
+pub struct Order<'o> {
+    pub program: &'o Program,
+    pub toolkit: &'o Toolkit,
+    /// It may block while a card is probed. The quick builder's host side does not wait for it.
+    pub device: &'o (dyn Fn() -> Result<Device> + Sync),
+    pub on_fetch: Observer<'o>,
+    /// Hears the quick builder's errors while nvcc takes its time over the same program.
+    pub on_likely_errors: &'o (dyn Fn(&[CompilerMessage]) + Sync),
+    pub is_cancelled: &'o (dyn Fn() -> bool + Sync),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Compiled {
     pub host: Built,
-    pub device: Built,
-    pub kernels: Vec<KernelName>,
-    pub target: Target,
+    /// The quick builder's device code. nvcc's is inside `host`.
+    pub image: Option<Image>,
+    /// A library that hands the program's calls of NVIDIA's functions to the worker.
+    pub bridge: PathBuf,
+    /// For a GPU: NVIDIA's runtime and the libraries that the program calls.
+    pub libraries: Vec<PathBuf>,
+    /// The names of each such library's statuses, by its name.
+    statuses: Vec<(String, Vec<(i32, String)>)>,
+    pub runtime_version: u32,
+    pub warnings: Vec<CompilerMessage>,
 }
 
 impl Compiled {
-    pub fn warnings(&self) -> Vec<CompilerMessage> {
-        let mut warnings =
-            [&self.device, &self.host].map(|built| built.notes.warnings.clone()).concat();
-        warnings.sort_by(|a, b| a.site.cmp(&b.site));
-        warnings.dedup();
-        warnings
+    /// `None` for a function of the runtime's own.
+    pub fn statuses_of(&self, function: &str) -> Option<&[(i32, String)]> {
+        let mut lists = self.statuses.iter();
+        lists
+            .find(|(name, _)| Library::of_symbol(function).is_some_and(|it| it.name == name))
+            .map(|list| &*list.1)
     }
+}
+
+/// An order with its flags read, and with the libraries that it needs in its toolkit.
+struct Job<'j> {
+    order: &'j Order<'j>,
+    program: &'j Program,
+    flags: Flags,
+    toolkit: Toolkit,
+    compiler: &'j HostCompiler,
+    cache: &'j Cache,
 }
 
 pub struct Toolchain {
     compiler: HostCompiler,
     cache: Cache,
-    precompiled: host::Precompiled,
-    precompiles: AtomicBool,
+    precompiled: quick::Precompiled,
+    /// What the quick builder has complained of in programs that nvcc then built.
+    overruled: Mutex<Vec<String>>,
 }
 
 impl Toolchain {
@@ -115,8 +121,8 @@ impl Toolchain {
         Ok(Self {
             compiler,
             cache,
-            precompiled: host::Precompiled::default(),
-            precompiles: AtomicBool::new(false),
+            precompiled: quick::Precompiled::default(),
+            overruled: Mutex::default(),
         })
     }
 
@@ -124,110 +130,110 @@ impl Toolchain {
         &self.compiler
     }
 
-    pub fn cache(&self) -> &Cache {
-        &self.cache
-    }
-
     /// From now on, precompiles the headers of the programs that it sees.
     pub fn precompile_headers(&self) {
-        self.precompiles.store(true, Ordering::Relaxed);
+        self.precompiled.switch_on();
     }
 
-    /// `backend` may block while a card is probed; the host side does not wait for it.
-    pub fn compile(
-        &self,
-        program: &Program,
-        defines: &[String],
-        backend: impl FnOnce() -> Result<Backend>,
-    ) -> Result<Compiled, CompileError> {
-        self.compile_both(program, defines, backend).map_err(|error| match error {
+    pub fn compile(&self, order: &Order) -> Result<Compiled, CompileError> {
+        self.build(order).map_err(|error| match error {
             CompileError::Rejected(errors) => {
-                CompileError::Rejected(explain_errors(program, errors))
+                CompileError::Rejected(hints::explain(order.program, errors))
             }
             setup => setup,
         })
     }
 
-    fn compile_both(
-        &self,
-        program: &Program,
-        defines: &[String],
-        backend: impl FnOnce() -> Result<Backend>,
-    ) -> Result<Compiled, CompileError> {
-        let split = split::split(program);
-        if !split.errors.is_empty() {
-            return Err(CompileError::Rejected(split.errors));
+    fn build(&self, order: &Order) -> Result<Compiled, CompileError> {
+        let (program, mut toolkit) = (order.program, order.toolkit.clone());
+        let flags = program.flags().map_err(|error| CompileError::Rejected(vec![error]))?;
+        for library in program.system_includes().filter_map(|name| Library::of_header(&name)) {
+            toolkit.add(library, order.on_fetch)?;
         }
-        let mut unit = DeviceUnit {
-            program: program.clone(),
-            files: split.device.clone(),
-            kernels: Vec::new(),
-            variables: Vec::new(),
-            defines: defines.to_vec(),
-            target: Target::of(program),
-            uses_cooperative_groups: split.uses_cooperative_groups,
+        let job =
+            Job { order, program, flags, toolkit, compiler: &self.compiler, cache: &self.cache };
+        let needs_nvcc = ("needs nvcc", &program.files, &job.flags, &job.toolkit);
+        let quick = if self.cache.has(needs_nvcc) {
+            Err(quick::Failure::Unsure)
+        } else {
+            quick::build(&job, &self.precompiled)
         };
-        let precompiled = self
-            .precompiles
-            .load(Ordering::Relaxed)
-            .then(|| self.precompiled.get(&split.prelude, defines, &self.compiler, &self.cache));
-        std::thread::scope(|scope| {
-            let host = scope.spawn(|| {
-                host::build(
-                    program,
-                    &split,
-                    defines,
-                    &self.compiler,
-                    &self.cache,
-                    precompiled.flatten(),
-                )
-            });
-            let backend = backend()?;
-            if matches!(backend, Backend::Sim) {
-                // Built now, beside the host side, if the cache lacks it.
-                sim::support(&unit, &self.compiler, &self.cache)?;
+        let (host, image) = match quick {
+            Ok((host, image)) => (host, Some(image)),
+            Err(quick::Failure::Unsure) => (nvcc::build(&job)?, None),
+            Err(quick::Failure::Error(CompileError::Rejected(errors)))
+                if job.toolkit.nvcc.is_some() =>
+            {
+                let mut overruled =
+                    self.overruled.lock().map(|texts| texts.clone()).unwrap_or_default();
+                if errors
+                    .iter()
+                    .any(|error| error.site.is_some() && !overruled.contains(&error.text))
+                {
+                    (order.on_likely_errors)(&hints::explain(program, errors.clone()));
+                }
+                let host = nvcc::build(&job)?;
+                self.cache.get_or_build(needs_nvcc, |_| Ok((Vec::new(), Notes::default())))?;
+                overruled.extend(errors.into_iter().map(|error| error.text));
+                self.overruled
+                    .lock()
+                    .into_iter()
+                    .for_each(|mut texts| texts.clone_from(&overruled));
+                (host, None)
             }
-            let is_independent =
-                matches!(backend, Backend::Gpu { .. }) && !split.has_kernel_templates;
-            let early = is_independent.then(|| self.build_device(&unit, &backend));
-            let host = host.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-            let symbols = symbols::defined_symbols(
-                &std::fs::read(&host.path).context("cannot read the compile cache")?,
-            )?;
-            if !symbols.iter().any(|(name, _)| name == "main") {
-                let text = "the program has no `main` function. Give the workbench a whole program, in one .cu file and its headers";
-                return Err(CompileError::Rejected(vec![CompilerMessage {
-                    site: None,
-                    text: text.to_owned(),
-                }]));
+            Err(quick::Failure::Error(CompileError::Rejected(mut errors))) => {
+                errors.push(CompilerMessage { site: None, text: nvcc::MISSING.to_owned() });
+                return Err(CompileError::Rejected(errors));
             }
-            unit.kernels = symbols::kernels(&symbols);
-            unit.variables = symbols::variables(&symbols, &split.variables);
-            let device = early.unwrap_or_else(|| self.build_device(&unit, &backend))?;
-            Ok(Compiled { host, device, kernels: unit.kernels, target: unit.target })
-        })
-    }
-
-    fn build_device(&self, unit: &DeviceUnit, backend: &Backend) -> Result<Built, CompileError> {
-        match backend {
-            Backend::Gpu { compute, nvrtc } => gpu::build(unit, *compute, nvrtc, &self.cache),
-            Backend::Sim => {
-                let support = sim::support(unit, &self.compiler, &self.cache)?;
-                sim::build(unit, &support, &self.compiler, &self.cache)
-            }
-        }
+            Err(quick::Failure::Error(setup)) => return Err(setup),
+        };
+        bridge::connect(&job, host, image)
     }
 }
 
-/// Puts the likely cause first: an unsupported feature, or else a missing brace.
-fn explain_errors(program: &Program, errors: Vec<CompilerMessage>) -> Vec<CompilerMessage> {
-    let refusals = unsupported::refusals(program, &errors);
-    if refusals.is_empty() {
-        messages::syntax_error(program)
-            .into_iter()
-            .chain(messages::name_host_functions(program, errors))
-            .collect()
-    } else {
-        refusals
+impl Job<'_> {
+    /// The flags that both builders give the C++ compiler.
+    fn host_flags(&self) -> Vec<String> {
+        // A call's line comes from its return address, so no call may become a jump.
+        let mut flags =
+            ["-g", "-fPIC", "-pthread", "-fno-optimize-sibling-calls"].map(String::from).to_vec();
+        flags.extend(self.macro_flags());
+        let folders = self
+            .flags
+            .folders(Meaning::IncludeFolder)
+            .chain(self.toolkit.include_folders.iter().cloned());
+        flags.extend(folders.map(|folder| format!("-I{}", folder.display())));
+        flags
     }
+
+    fn macro_flags(&self) -> impl Iterator<Item = String> {
+        self.flags.0.iter().filter_map(|flag| match flag.meaning {
+            Meaning::Define => Some(format!("-D{}", flag.value.as_ref()?)),
+            Meaning::Undefine => Some(format!("-U{}", flag.value.as_ref()?)),
+            _ => None,
+        })
+    }
+}
+
+/// The flags that make the program a library which the worker can watch.
+fn link_flags() -> Vec<String> {
+    /// Clocks show a timer that stops before the work is done, and allocations a copy that overruns one.
+    const WATCHED: [&str; 11] = [
+        "clock",
+        "clock_gettime",
+        "gettimeofday",
+        "_ZNSt6chrono3_V212steady_clock3nowEv",
+        "_ZNSt6chrono3_V212system_clock3nowEv",
+        "malloc",
+        "calloc",
+        "realloc",
+        "free",
+        "_Znwm",
+        "_Znam",
+    ];
+    // Without -Bsymbolic, a global called `index` or `step` would resolve to the C library's.
+    let mut flags = vec!["-Wl,-Bsymbolic".to_owned()];
+    flags.extend(WATCHED.map(|symbol| format!("-Wl,--wrap={symbol}")));
+    flags.extend(compiler::quick_linker());
+    flags
 }

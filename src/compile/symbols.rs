@@ -1,30 +1,51 @@
-//! Kernel names and line numbers, read from compiled libraries.
+//! The names in compiled code.
 
 use std::path::Path;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result};
 use object::{Object, ObjectSymbol};
-use serde::{Deserialize, Serialize};
 
-use super::host_side::{KERNEL_MARK, VARIABLE_MARK};
-use crate::run::Site;
-use crate::source::Program;
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct KernelName {
-    /// As in `best<int, 128>(int const*, int*)`: the same on the host and on the device.
-    pub signature: String,
-    /// As in `best<int, 128>`.
-    pub name: String,
-    /// C++ for the function's address, which instantiates a template.
-    pub expression: String,
-    /// Where the stub and its mark lie in the host library.
-    pub stub_offset: u64,
-    pub mark_offset: u64,
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))
 }
 
-/// A symbol without what the two sides mangle differently: linkage and anonymous namespaces.
+pub struct Symbols<'e>(pub object::File<'e>);
+
+impl<'e> Symbols<'e> {
+    pub fn of(elf: &'e [u8]) -> Result<Self> {
+        Ok(Self(object::File::parse(elf)?))
+    }
+
+    pub fn exported(&self) -> impl Iterator<Item = &'e str> {
+        self.0
+            .dynamic_symbols()
+            .filter(|symbol| !symbol.is_undefined())
+            .filter_map(|symbol| symbol.name().ok())
+    }
+
+    pub fn imported(&self) -> impl Iterator<Item = &'e str> {
+        self.0
+            .dynamic_symbols()
+            .filter(|symbol| symbol.is_undefined())
+            .filter_map(|symbol| symbol.name().ok())
+    }
+
+    pub fn defined(&self) -> impl Iterator<Item = (&'e str, object::Symbol<'e, '_>)> {
+        self.0
+            .symbols()
+            .filter(|symbol| !symbol.is_undefined())
+            .filter_map(|symbol| Some((symbol.name().ok()?, symbol)))
+    }
+}
+
+/// A symbol without what the host and the device mangle differently: linkage and anonymous namespaces.
+/// As in `best<int, 128>(int const*, int*)`.
 pub fn signature(symbol: &str) -> String {
+    // With separate compilation, nvcc puts the file's identity before a static name.
+    let symbol = symbol
+        .strip_prefix("__nv_static_")
+        .and_then(|rest| Some(&rest[rest.find("_Z")?..]))
+        .unwrap_or(symbol);
     let demangled = symbol
         .starts_with("_Z")
         .then(|| cpp_demangle::Symbol::new(symbol).ok()?.demangle().ok())
@@ -37,93 +58,36 @@ pub fn signature(symbol: &str) -> String {
     }
 }
 
-/// The defined symbols of an ELF file, with their addresses.
-pub fn defined_symbols(elf: &[u8]) -> Result<Vec<(String, u64)>> {
-    let file = object::File::parse(elf)?;
-    let defined = file.symbols().filter(|symbol| !symbol.is_undefined());
-    Ok(defined
-        .filter_map(|symbol| Some((symbol.name().ok()?.to_owned(), symbol.address())))
-        .collect())
-}
-
-/// The kernels that the host compiler kept, each instance of a template among them.
-pub fn kernels(symbols: &[(String, u64)]) -> Vec<KernelName> {
-    let mark = format!("E{}{KERNEL_MARK}", KERNEL_MARK.len());
-    let kernel = |(symbol, mark_offset): &(String, u64)| {
-        let mangled = format!("_Z{}", symbol.strip_prefix("_ZZ")?.strip_suffix(&mark)?);
-        let signature = signature(&mangled);
-        let stub_offset = symbols
-            .iter()
-            .find(|(name, _)| *name == mangled || *name == signature)
-            .map_or(0, |stub| stub.1);
-        let (name, parameters) = signature.split_at(parameters_start(&signature));
-        let expression = match parameters {
-            "" => format!("&{name}"),
-            _ => format!("static_cast<void (*){parameters}>(&{name})"),
-        };
-        Some(KernelName {
-            name: name.to_owned(),
-            expression,
-            stub_offset,
-            mark_offset: *mark_offset,
-            signature,
-        })
-    };
-    let mut kernels: Vec<_> = symbols.iter().filter_map(kernel).collect();
-    kernels.sort_by(|a, b| a.signature.cmp(&b.signature));
-    kernels
-}
-
-/// An `extern "C"` name has no parameter list.
-fn parameters_start(signature: &str) -> usize {
+/// A signature's name and its parameter list. An `extern "C"` name has none.
+pub fn split_signature(signature: &str) -> (&str, &str) {
     let mut depth = 0;
     let opens_last_list = |&(_, letter): &(usize, char)| {
         depth += i32::from(letter == ')') - i32::from(letter == '(');
         depth == 0 && letter == '('
     };
-    signature.char_indices().rev().find(opens_last_list).map_or(signature.len(), |(at, _)| at)
+    signature.split_at(
+        signature.char_indices().rev().find(opens_last_list).map_or(signature.len(), |(at, _)| at),
+    )
 }
 
-/// Those of the announced `variables` that the preprocessor left standing.
-pub fn variables(symbols: &[(String, u64)], variables: &[String]) -> Vec<String> {
-    let index = |(symbol, _): &(String, u64)| {
-        signature(symbol).rsplit_once(VARIABLE_MARK)?.1.parse::<usize>().ok()
-    };
-    let marked = symbols.iter().filter(|(symbol, _)| symbol.contains(VARIABLE_MARK));
-    marked.filter_map(index).filter_map(|index| variables.get(index).cloned()).collect()
-}
-
-/// From an offset in a library to a line of the program.
-pub struct LineTable {
-    loader: addr2line::Loader,
-    files: Vec<String>,
-}
-
-impl LineTable {
-    pub fn open(library: &Path, program: &Program) -> Result<Self> {
-        let loader = addr2line::Loader::new(library)
-            .map_err(|error| anyhow!("cannot read {}: {error}", library.display()))?;
-        Ok(Self { loader, files: program.files.iter().map(|file| file.name.clone()).collect() })
-    }
-
-    /// The innermost line of the program, through inlined calls. For a return address, pass the byte before it.
-    pub fn site(&self, offset: u64) -> Option<Site> {
-        let mut frames = self.loader.find_frames(offset).ok()?;
-        while let Some(frame) = frames.next().ok()? {
-            let Some(addr2line::Location { file: Some(path), line: Some(line), .. }) =
-                frame.location
-            else {
-                continue;
-            };
-            let named = self
-                .files
-                .iter()
-                .enumerate()
-                .filter(|(_, name)| Path::new(path).ends_with(name.trim_start_matches("./")));
-            if let Some((index, name)) = named.max_by_key(|(_, name)| name.len()) {
-                return Some(Site { header: (index > 0).then(|| name.as_str().into()), line });
-            }
+/// As in `best<int, 128>`. A library's kernel can have pages of template arguments, which are left out.
+pub fn kernel_name(symbol: &str) -> String {
+    const MAX_LETTERS: usize = 60;
+    let signature = signature(symbol);
+    let name = split_signature(&signature).0;
+    match name.split_once('<') {
+        Some((template, _)) if name.len() > MAX_LETTERS => {
+            format!("{}<…>", template.rsplit("::").next().unwrap_or(template))
         }
-        None
+        _ => name.to_owned(),
+    }
+}
+
+/// A variable as the source names it, without the function that it is declared in.
+pub fn plain_name(symbol: &str) -> String {
+    let signature = signature(symbol);
+    match symbol.starts_with("_ZZ") {
+        true => signature.rsplit("::").next().unwrap_or_default().to_owned(),
+        false => signature,
     }
 }

@@ -1,13 +1,13 @@
 //! A user's own program: on the GPU, and on the simulator for what a GPU cannot see.
 
 use super::{Control, Engine, EngineError, Outcome, RunOptions, Subject, gpu_not_used};
-use crate::run::{Ending, Finding, Run, Source};
+use crate::run::{Ending, Finding, FindingKind, Run, Source};
+use crate::toolkit::{self, Toolkit};
 use crate::worker::Stage;
 
 /// The simulator's share of a check that has a GPU too, unless the user gives a time limit.
 const SECOND_OPINION_SECONDS: u64 = 5;
-const ONLY_SIMULATED: &str =
-    "Nothing was timed, and NVIDIA's compiler and driver did not see the program.";
+const ONLY_SIMULATED: &str = "No GPU saw the program, so nothing was timed: any time that it printed is modelled or is the simulator's own.";
 const NOT_SIMULATED: &str = "races, stray indices, unwritten reads and the like";
 
 #[derive(Clone, Debug)]
@@ -63,7 +63,22 @@ impl Engine {
             return simulated(Some(why));
         }
         // The rehearsal goes first, while files are as the program expects them, and while the context opens.
-        let rehearsal = self.rehearse(subject, options, control);
+        if Toolkit::find(toolkit::Needs::default())?.is_none() {
+            self.toolkit(self.needs(), control)?;
+        }
+        let rehearsal = match self.rehearse(subject, options, control) {
+            Ok(outcome)
+                if outcome.run.observed.iter().any(|seen| seen.kind == FindingKind::KernelHang) =>
+            {
+                return Ok(Checked::of(
+                    outcome,
+                    vec![gpu_not_used(
+                        "a kernel that never ends would hold it, and might freeze the screen",
+                    )],
+                ));
+            }
+            rehearsal => rehearsal,
+        };
         match run_on(Source::Gpu) {
             Err(EngineError::NoGpu(why)) => simulated(Some(why)),
             live => Ok(self.combine(live?, rehearsal)),
@@ -119,7 +134,9 @@ impl Engine {
                     cut_short(errors.first().map_or("", |error| &error.text)),
                 );
             }
-            Err(EngineError::GaveUp(why)) => return Checked::of(live, cut_short(&why)),
+            Err(EngineError::GaveUp { reason, .. }) => {
+                return Checked::of(live, cut_short(&reason));
+            }
             Err(error) => return Checked::of(live, cut_short(&error.to_string())),
         };
         let unchecked = match &second.run.ending {
@@ -134,7 +151,10 @@ impl Engine {
         };
         let all = self.findings(
             None,
-            &Run { observed: second.run.observed.clone(), ..live.run.clone() },
+            &Run {
+                observed: [&live.run.observed[..], &second.run.observed].concat(),
+                ..live.run.clone()
+            },
             &live.program,
         );
         let is_observed = |finding: &Finding| {

@@ -6,9 +6,11 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::{Control, Engine, RunOptions, Subject};
-use crate::compile::{load_nvrtc, toolkit};
+use crate::compile::nvrtc_version;
+use crate::run::units::cuda_version;
 use crate::run::{DeviceInfo, Run, Settings, Source};
 use crate::source::Program;
+use crate::toolkit::{Needs, Toolkit};
 use crate::worker::{Stage, Worker};
 
 #[derive(Debug, Default, Serialize)]
@@ -17,8 +19,9 @@ pub struct Diagnosis {
     /// The newest CUDA that the driver supports.
     pub driver: Option<String>,
     pub nvrtc: Option<Tool>,
+    pub nvcc: Option<Tool>,
     pub compiler: Option<Tool>,
-    /// Whether the driver can load what NVRTC makes. `None` where either is missing.
+    /// Whether the driver can load what the toolkit makes. `None` where either is missing.
     pub versions_agree: Option<bool>,
     /// A kernel ran there and gave the right answer.
     pub gpu_works: bool,
@@ -53,13 +56,22 @@ impl Engine {
         let chosen = found.note(probe(self.pool.ordinal));
         found.cards = (0..).map_while(|ordinal| probe(ordinal).ok()).collect();
         let driver = found.cards.first().map(|card| card.driver_cuda);
-        found.driver = driver.map(|cuda| format!("{}.{}", cuda / 1000, cuda % 1000 / 10));
+        found.driver = driver.map(cuda_version);
 
-        let usable = found.note(toolkit::find_nvrtc(driver));
-        if let Some(path) = usable.clone().or_else(|| toolkit::find_nvrtc(None).ok()) {
-            let version = found.note(load_nvrtc(&path).and_then(|nvrtc| nvrtc.version()));
-            found.nvrtc =
-                version.map(|(major, minor)| Tool { path, version: format!("{major}.{minor}") });
+        let needs = chosen.as_ref().map(super::execute::needs_of).unwrap_or_default();
+        let missing = || {
+            anyhow::anyhow!(
+                "no CUDA toolkit that suits this machine is installed. `workbench setup` fetches one, and so does the first run that needs it"
+            )
+        };
+        let usable =
+            found.note(Toolkit::find(needs).and_then(|toolkit| toolkit.ok_or_else(missing)));
+        let any = usable.clone().or_else(|| Toolkit::find(Needs::default()).ok().flatten());
+        if let Some(Toolkit { nvrtc, nvcc, version, .. }) = any.clone() {
+            let version = cuda_version(version);
+            let nvrtc = nvrtc.filter(|path| found.note(nvrtc_version(path)).is_some());
+            [found.nvrtc, found.nvcc] =
+                [nvrtc, nvcc].map(|path| Some(Tool { path: path?, version: version.clone() }));
             found.versions_agree = driver.map(|_| usable.is_some());
         }
         let compiler = self.toolchain().and_then(|tools| {
@@ -70,7 +82,7 @@ impl Engine {
         });
         found.compiler = found.note(compiler);
 
-        if found.compiler.is_some() {
+        if found.compiler.is_some() && any.is_some() {
             found.simulator_works = found.note(self.try_kernel(Source::Sim, 0, control)).is_some();
         }
         if chosen.is_some()

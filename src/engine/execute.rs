@@ -5,20 +5,18 @@ use std::sync::{OnceLock, PoisonError};
 use anyhow::anyhow;
 
 use super::{Control, Engine, EngineError, Progress, RunOptions, Subject};
-use crate::compile::{Backend, CompileError, Compiled, Image, toolkit};
+use crate::compile::{Architecture, CompileError, Compiled, Device, Order, undefined};
 use crate::course::{Lesson, Needs};
-use crate::run::{DeviceInfo, Ending, Run, Source, units};
+use crate::run::{CompilerMessage, DeviceInfo, Ending, Run, Source, units};
 use crate::runtime::Conditions;
-use crate::source::INPUT_WORDS;
-use crate::worker::{Finished, Job, Stage, Worker};
+use crate::toolkit::{self, Toolkit};
+use crate::worker::{Finished, Job, Stage, Undefined, Worker};
 
 const LESSON_SECONDS: u64 = 20;
 const PROGRAM_SECONDS: u64 = 60;
 
-pub fn backend(info: &DeviceInfo) -> Result<Backend, String> {
-    let nvrtc =
-        toolkit::find_nvrtc(Some(info.driver_cuda)).map_err(|error| format!("{error:#}"))?;
-    Ok(Backend::Gpu { compute: info.compute, nvrtc })
+pub fn needs_of(card: &DeviceInfo) -> toolkit::Needs {
+    toolkit::Needs { driver: Some(card.driver_cuda), compute: Some(card.compute) }
 }
 
 /// Why this card cannot show the lesson at these settings.
@@ -42,7 +40,7 @@ fn shortfall(lesson: &Lesson, options: &RunOptions, info: &DeviceInfo) -> Option
     } else {
         format!(
             "it runs code for sm_{}",
-            cannot_run_sm.filter(|&sm| Image::Cubin(sm).runs_on(info.compute))?
+            cannot_run_sm.filter(|&sm| Architecture::Cubin(sm).runs_on(info.compute))?
         )
     };
     Some(format!(
@@ -63,7 +61,8 @@ impl Engine {
         if source == Source::Sim {
             let workers =
                 subjects.iter().map(|_| Worker::start(None)).collect::<anyhow::Result<_>>()?;
-            let compiled = self.compile(subjects, options, control, || Ok(Backend::Sim))?;
+            let toolkit = self.toolkit(toolkit::Needs::default(), control)?;
+            let compiled = self.compile(subjects, &toolkit, control, || Ok(Device::Sim))?;
             return self.run_all(
                 source,
                 lesson,
@@ -76,8 +75,7 @@ impl Engine {
         let mut workers = self.pool.take(subjects.len())?;
         workers[0].reach(Stage::DriverFound).map_err(EngineError::NoGpu)?;
         self.toolchain().map_err(|error| EngineError::NoGpu(error.to_string()))?;
-        let compiled =
-            self.compile(subjects, options, control, || backend(workers[0].reach(Stage::Probed)?));
+        let compiled = self.compile_for_gpu(&mut workers[0], subjects, control);
         let unfit = workers[0]
             .reach(Stage::Probed)
             .ok()
@@ -113,20 +111,67 @@ impl Engine {
         runs
     }
 
+    pub fn toolkit(
+        &self,
+        needs: toolkit::Needs,
+        control: &Control,
+    ) -> Result<Toolkit, EngineError> {
+        self.toolchain()?;
+        let toolkit = Toolkit::find_or_fetch(needs, &|fetching| control.report_fetch(fetching));
+        if control.is_cancelled() { Err(EngineError::Cancelled) } else { Ok(toolkit?) }
+    }
+
+    /// A toolkit that suits the driver nearly always suits the card, so the build starts while that is probed.
+    fn compile_for_gpu(
+        &self,
+        worker: &mut Worker,
+        subjects: &[Subject],
+        control: &Control,
+    ) -> Result<Vec<Compiled>, EngineError> {
+        let driver = worker.reach(Stage::DriverFound).map_err(EngineError::NoGpu)?.driver_cuda;
+        let mut probe = |toolkit: &Toolkit| {
+            let card = worker.reach(Stage::Probed)?;
+            let suits = needs_of(card).newest_major().is_ok_and(|newest| toolkit.major() <= newest);
+            suits.then_some(Device::Gpu { compute: card.compute }).ok_or_else(String::new)
+        };
+        if let Ok(Some(likely)) =
+            Toolkit::find(toolkit::Needs { driver: Some(driver), compute: None })
+        {
+            match self.compile(subjects, &likely, control, || probe(&likely)) {
+                Err(EngineError::NoGpu(_)) => {}
+                done => return done,
+            }
+        }
+        let card = worker.reach(Stage::Probed).map_err(EngineError::NoGpu)?;
+        self.compile(subjects, &self.toolkit(needs_of(card), control)?, control, || {
+            Ok(Device::Gpu { compute: card.compute })
+        })
+    }
+
     /// `probe` runs while the host sides compile. Its error is why the GPU cannot be used.
     fn compile(
         &self,
         subjects: &[Subject],
-        options: &RunOptions,
+        toolkit: &Toolkit,
         control: &Control,
-        probe: impl FnOnce() -> Result<Backend, String>,
+        probe: impl FnOnce() -> Result<Device, String>,
     ) -> Result<Vec<Compiled>, EngineError> {
         control.report(Progress::Compiling);
-        let (toolchain, backend) = (self.toolchain()?, OnceLock::<Result<Backend, String>>::new());
+        let (toolchain, backend) = (self.toolchain()?, OnceLock::<Result<Device, String>>::new());
         let results: Vec<_> = std::thread::scope(|scope| {
-            let compile = |subject: &Subject| {
-                toolchain.compile(&subject.program, &options.defines, || {
-                    backend.wait().clone().map_err(|why| anyhow!(why))
+            let compile = |Subject { program, .. }: &Subject| {
+                toolchain.compile(&Order {
+                    device: &|| backend.wait().clone().map_err(|why| anyhow!(why)),
+                    on_fetch: &|fetching| control.report_fetch(fetching),
+                    on_likely_errors: &|errors| {
+                        control.report(Progress::LikelyErrors {
+                            program: program.clone(),
+                            errors: errors.to_vec(),
+                        })
+                    },
+                    is_cancelled: &|| control.is_cancelled(),
+                    program,
+                    toolkit,
                 })
             };
             let threads: Vec<_> =
@@ -187,20 +232,30 @@ impl Engine {
                 rehearsal: options.rehearsal,
                 compiled,
             };
-            let go_on = |calls| {
-                control.report(Progress::Running { label: subject.label.clone(), calls });
+            let go_on = |activity| {
+                control.report(Progress::Running { label: subject.label.clone(), activity });
                 !control.is_cancelled()
             };
-            let reads_input = options.passes_input && subject.program.mentions(&INPUT_WORDS);
-            let Finished { run, gave_up } = worker
-                .run(&job, reads_input.then_some(&mut input), &go_on)?
-                .ok_or(EngineError::Cancelled)?;
+            let finished = worker.run(&job, options.passes_input.then_some(&mut input), &go_on);
+            control.report(Progress::Ran);
+            let unlinked = |error: anyhow::Error| match error.downcast() {
+                Ok(Undefined(symbol)) => {
+                    let errors = vec![CompilerMessage {
+                        site: None,
+                        text: undefined(&subject.program, &symbol),
+                    }];
+                    EngineError::Compile { program: subject.program.clone(), errors }
+                }
+                Err(other) => other.into(),
+            };
+            let Finished { run, gave_up } =
+                finished.map_err(unlinked)?.ok_or(EngineError::Cancelled)?;
             // What the simulator found before it gave up is still worth showing.
             if let Ending::Stopped { reason } = &run.ending
                 && gave_up
-                && run.observed.is_empty()
+                && !run.observed.iter().any(|finding| finding.is_error())
             {
-                return Err(EngineError::GaveUp(reason.clone()));
+                return Err(EngineError::GaveUp { reason: reason.clone(), run: Box::new(run) });
             }
             if source == Source::Gpu {
                 self.pool.retire(worker);

@@ -18,6 +18,7 @@ use crate::course::{Course, Lesson, Variant};
 use crate::diagnose::diagnose;
 use crate::run::{DeviceInfo, Finding, Run, Source};
 use crate::source::Program;
+use crate::toolkit;
 use crate::worker::{Input, Stage};
 pub use check::Checked;
 use pool::Pool;
@@ -65,7 +66,13 @@ impl Engine {
     /// The GPU, or one line on why it cannot be used.
     pub fn gpu(&self) -> Result<DeviceInfo, String> {
         let info = self.pool.probe(Stage::Ready)?;
-        execute::backend(&info).map(|_| info)
+        execute::needs_of(&info).newest_major().map(|_| info).map_err(|error| error.to_string())
+    }
+
+    /// What a toolkit must suit: the GPU, if there is one that can be used.
+    pub fn needs(&self) -> toolkit::Needs {
+        let needs = self.pool.probe(Stage::Probed).map(|card| execute::needs_of(&card));
+        needs.ok().filter(|needs| needs.newest_major().is_ok()).unwrap_or_default()
     }
 
     pub fn subjects(&self, lesson: &Lesson, variants: &[Variant]) -> Result<Vec<Subject>> {

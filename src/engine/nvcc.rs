@@ -8,9 +8,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use regex_lite::Regex;
 
-use crate::compile::{nvcc_flags, toolkit};
 use crate::run::{Ending, Run};
 use crate::source::Program;
+use crate::source::flags::{Flag, Meaning};
+use crate::toolkit::{Needs, Toolkit};
 
 pub struct NvccBuild(tempfile::TempDir);
 
@@ -28,24 +29,28 @@ impl NvccBuild {
             std::fs::create_dir_all(path.parent().unwrap_or(folder.path()))?;
             std::fs::write(path, &file.text)?;
         }
-        let own = format!("-arch=sm_{compute}");
-        // Only architectures are passed on: other flags could run any command.
-        let names_architecture = |flag: &&str| {
-            ["-arch", "-gencode", "-code", "arch=", "sm_", "compute_"]
-                .iter()
-                .any(|start| flag.starts_with(start))
+        let flags = program.flags().map_err(|error| anyhow::anyhow!(error.text))?.0;
+        let is_passed = |flag: &&Flag| {
+            flag.meaning != Meaning::Output && flag.value.as_deref() != Some("native")
         };
-        let is_plain = |flag: &&str| {
-            flag.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_=,[]".contains(&byte))
-        };
-        let flags: Vec<_> = nvcc_flags(program)
-            .into_iter()
-            .filter(names_architecture)
-            .filter(is_plain)
-            .filter(|flag| *flag != "-arch=native")
-            .collect();
-        let mut nvcc = Command::new(toolkit::find_nvcc()?);
-        nvcc.args(if flags.is_empty() { vec![&*own] } else { flags }).args([
+        let flags: Vec<_> = flags.iter().filter(is_passed).collect();
+        let is_plain =
+            |letter: char| letter.is_ascii_alphanumeric() || "-_=,.+[]/".contains(letter);
+        let (words, own): (Vec<_>, _) =
+            (flags.iter().map(|flag| flag.word()).collect(), format!("-arch=sm_{compute}"));
+        ensure!(
+            words.concat().chars().all(is_plain),
+            "nvcc would hand one of the lesson's flags to a shell. Keep to letters and digits in them"
+        );
+        let toolkit = Toolkit::find(Needs { driver: None, compute: Some(compute) })?;
+        let (path, runtime) = toolkit
+            .and_then(|it| Some((it.nvcc?, it.runtime)))
+            .context("nvcc was not found. Run `workbench setup`")?;
+        let mut nvcc = Command::new(path);
+        nvcc.args(words)
+            .args(flags.iter().all(|flag| flag.meaning != Meaning::Architecture).then_some(own));
+        // pip puts the runtime where nvcc does not look for it.
+        nvcc.arg("-L").args(runtime.parent()).args([
             "-I.",
             "-Ikernels/common",
             "-o",

@@ -6,6 +6,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use crate::course::{Experiment, Variant};
 use crate::run::{Card, CompilerMessage, Finding, Run, Settings, Source};
 use crate::source::Program;
+use crate::toolkit::Fetching;
+use crate::worker::Activity;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct RunOptions {
@@ -19,8 +21,6 @@ pub struct RunOptions {
     pub skip_kernels: bool,
     /// Have the simulator draw thread maps.
     pub thread_maps: bool,
-    /// `NAME` or `NAME=VALUE`, as after `-D`.
-    pub defines: Vec<String>,
     /// The program's command-line arguments.
     pub arguments: Vec<String>,
     /// The program may read the workbench's standard input.
@@ -90,8 +90,9 @@ pub enum EngineError {
     /// The GPU works, but the lesson's fault cannot happen on it.
     #[error("{0}")]
     CardCannotShow(String),
-    #[error("the program cannot be run: {0}")]
-    GaveUp(String),
+    /// With what the program had done by then.
+    #[error("the program cannot be run: {reason}")]
+    GaveUp { reason: String, run: Box<Run> },
     #[error("cancelled")]
     Cancelled,
     /// A missing tool, a bad setting, an absent recording. The message names the next step.
@@ -101,12 +102,19 @@ pub enum EngineError {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Progress {
+    Fetching(Fetching),
     Compiling,
+    /// What the quick builder makes of a program that nvcc is now judging.
+    LikelyErrors {
+        program: Arc<Program>,
+        errors: Vec<CompilerMessage>,
+    },
     /// Sent when a subject starts, then about ten times a second.
     Running {
         label: String,
-        calls: u64,
+        activity: Activity,
     },
+    Ran,
 }
 
 /// Lets another thread follow and cancel the engine's work.
@@ -132,6 +140,12 @@ impl Control {
 
     pub fn is_cancelled(&self) -> bool {
         self.cancelled.load(Ordering::Relaxed)
+    }
+
+    /// Tells whether the fetch is to go on.
+    pub fn report_fetch(&self, fetching: Fetching) -> bool {
+        self.report(Progress::Fetching(fetching));
+        !self.is_cancelled()
     }
 
     pub fn report(&self, progress: Progress) {

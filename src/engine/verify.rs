@@ -5,7 +5,7 @@ use std::fmt::Debug;
 
 use super::Outcome;
 use crate::course::{Expected, ExpectedEnding, Experiment, Lesson, Variant};
-use crate::run::{Ending, Source};
+use crate::run::{Ending, ErrorCode, Source};
 
 /// How the outcome differs from what is expected of it. Empty if it does not.
 pub fn misses(
@@ -31,8 +31,10 @@ pub fn misses(
         differs("ok", Some(*ok), outcome.ok),
         differs(
             "errors",
-            errors.as_ref().map(|codes| codes.iter().copied().collect()),
-            run.failed_calls().map(|call| call.code.0).collect::<BTreeSet<_>>(),
+            errors
+                .as_ref()
+                .map(|codes| codes.iter().map(|&code| as_in_cuda_13(ErrorCode(code)).0).collect()),
+            run.failed_calls().map(|call| as_in_cuda_13(call.code).0).collect::<BTreeSet<_>>(),
         ),
         differs(
             "wrong",
@@ -59,6 +61,11 @@ pub fn misses(
             .map(|first| format!("the first finding says: {}", first.message)),
     );
     misses
+}
+
+/// CUDA 12 answers an oversized launch with 9, and CUDA 13 with 1.
+fn as_in_cuda_13(code: ErrorCode) -> ErrorCode {
+    if code == ErrorCode::INVALID_CONFIGURATION { ErrorCode::INVALID_VALUE } else { code }
 }
 
 fn differs<T: PartialEq + Debug>(field: &str, expected: Option<T>, got: T) -> Option<String> {

@@ -63,7 +63,8 @@ fn call_row(run: &Run, call: &Call) -> CallRow {
     if let Some(header) = call.site.header.as_deref().and_then(|path| Path::new(path).file_name()) {
         what += &format!(" ({})", header.display());
     }
-    let is_work = matches!(call.op, Op::Launch(_) | Op::Copy(_) | Op::Wait | Op::ReadError);
+    let is_work =
+        matches!(call.op, Op::Launch(_) | Op::Copy(_) | Op::Wait | Op::ReadError | Op::Opaque);
     let waited = (call.op == Op::Wait && call.host_ns > 0).then_some(call.host_ns);
     CallRow {
         site: call.site.clone(),
@@ -118,7 +119,7 @@ fn action(run: &Run, call: &Call) -> String {
             };
             format!("{}<<<{}, {}{shared}>>>", call.name, launch.grid, launch.block)
         }
-        Op::Wait | Op::ReadError | Op::Other => call.name.to_string(),
+        Op::Wait | Op::ReadError | Op::Opaque | Op::Other => call.name.to_string(),
     }
 }
 

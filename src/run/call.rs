@@ -98,6 +98,8 @@ pub enum Op {
     Wait,
     /// `cudaGetLastError` or `cudaPeekAtLastError`. Its code repeats an earlier call's.
     ReadError,
+    /// A library's call, a graph or the like: it may use device memory, and the trace cannot tell how.
+    Opaque,
     #[default]
     Other,
 }
@@ -177,6 +179,21 @@ impl Dim3 {
 
     pub fn count(self) -> u64 {
         (u64::from(self.x) * u64::from(self.y)).saturating_mul(self.z.into())
+    }
+
+    /// Axis 0 is x.
+    pub fn along(self, axis: usize) -> u32 {
+        [self.x, self.y, self.z][axis]
+    }
+
+    /// The index of the block or thread with this number, where x runs fastest.
+    pub fn index_of(self, number: u64) -> Self {
+        let (width, height) = (u64::from(self.x), u64::from(self.y));
+        Self::new(
+            (number % width) as u32,
+            (number / width % height) as u32,
+            (number / width / height) as u32,
+        )
     }
 }
 

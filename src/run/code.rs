@@ -30,25 +30,30 @@ impl ErrorCode {
     pub const SUCCESS: Self = Self(0);
     pub const INVALID_VALUE: Self = Self(1);
     pub const OUT_OF_MEMORY: Self = Self(2);
+    /// NVIDIA's runtime has shut down, as it does before a global object's destructor runs.
+    pub const UNLOADING: Self = Self(4);
     pub const INVALID_CONFIGURATION: Self = Self(9);
     pub const INVALID_PITCH: Self = Self(12);
     pub const INVALID_SYMBOL: Self = Self(13);
     pub const INVALID_DIRECTION: Self = Self(21);
     pub const MISSING_CONFIGURATION: Self = Self(52);
     pub const INVALID_DEVICE_FUNCTION: Self = Self(98);
+    pub const NO_DEVICE: Self = Self(100);
     pub const INVALID_DEVICE: Self = Self(101);
     pub const NO_KERNEL_IMAGE: Self = Self(209);
     pub const INVALID_HANDLE: Self = Self(400);
     pub const NOT_READY: Self = Self(600);
     pub const ILLEGAL_ADDRESS: Self = Self(700);
+    pub const OUT_OF_RESOURCES: Self = Self(701);
     pub const ASSERT: Self = Self(710);
     pub const MISALIGNED_ADDRESS: Self = Self(716);
+    pub const INVALID_PC: Self = Self(718);
     pub const LAUNCH_FAILURE: Self = Self(719);
     pub const NOT_SUPPORTED: Self = Self(801);
 
-    /// `cudaErrorNotReady` answers a question; it is no failure.
+    /// `cudaErrorNotReady` answers a question, and a call after the runtime's end loses nothing.
     pub fn is_failure(self) -> bool {
-        self != Self::SUCCESS && self != Self::NOT_READY
+        !matches!(self, Self::SUCCESS | Self::NOT_READY | Self::UNLOADING)
     }
 
     /// A fault inside a kernel: the context is lost, and every later call repeats the code.

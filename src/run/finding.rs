@@ -86,6 +86,8 @@ pub enum FindingKind {
     NotFinite,
     SignedOverflow,
     DivisionByZero,
+    BadWarpMask,
+    KernelHang,
 }
 
 impl fmt::Display for FindingKind {

@@ -14,6 +14,11 @@ pub fn count(number: impl Into<i128>) -> String {
     text
 }
 
+/// `12040` as `12.4`.
+pub fn cuda_version(version: u32) -> String {
+    format!("{}.{}", version / 1000, version % 1000 / 10)
+}
+
 pub fn bytes(bytes: u64) -> String {
     scaled(bytes, 1024.0, &["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"])
 }

@@ -6,10 +6,9 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHasher};
 
-use super::abi::{Caller, RawSite, text};
 use crate::run::{Argument, Call, ErrorCode, Op, Pointer, Site};
 use crate::source::Program;
-use crate::source::calls::{CallText, runtime_calls};
+use crate::source::calls::{CallText, declared_on, runtime_calls};
 use crate::trace::{Entry, MAX_CALLS, Trace};
 
 /// A line that passes ever new sizes keeps this many apart. Later ones fold into the last.
@@ -30,65 +29,82 @@ struct PlaceInfo {
 }
 
 pub struct Calls {
-    program: Program,
+    program: &'static Program,
     texts: Vec<CallText>,
     trace: &'static Trace,
-    /// By the addresses of the function's and the file's names, and the line.
-    known_places: FxHashMap<(usize, usize, i32), Place>,
+    /// By a number that stands for the function or kernel, and by where the call returns to.
+    by_caller: FxHashMap<(usize, usize), Place>,
+    by_site: FxHashMap<(usize, Site), Place>,
     places: Vec<PlaceInfo>,
     entries: FxHashMap<(Place, u64, ErrorCode), usize>,
 }
 
+/// What is called, as the trace and as the source name it.
+pub struct Callee<'c> {
+    pub identity: usize,
+    pub name: &'c Arc<str>,
+    /// `None` for a launch with `<<<>>>`, which gives the program no code.
+    pub function: Option<&'c str>,
+}
+
 impl Calls {
-    pub fn new(program: Program, trace: &'static Trace) -> Self {
+    pub fn new(program: &'static Program, trace: &'static Trace) -> Self {
         Self {
-            texts: runtime_calls(&program),
+            texts: runtime_calls(program),
             program,
             trace,
-            known_places: FxHashMap::default(),
+            by_caller: FxHashMap::default(),
+            by_site: FxHashMap::default(),
             places: Vec::new(),
             entries: FxHashMap::default(),
         }
     }
 
-    pub fn resolve(&self, raw: RawSite) -> Site {
-        let (file, line) = (text(raw.file), raw.line as u32);
-        self.program.site(&file, line).unwrap_or(Site { header: Some(file.into()), line })
-    }
-
-    pub fn place(&mut self, caller: Caller) -> Place {
-        self.place_named(caller.function as usize, caller.site, || text(caller.function).into())
-    }
-
-    /// `identity` stands for the name, which is worked out only once.
-    pub fn place_named(
-        &mut self,
-        identity: usize,
-        at: RawSite,
-        name: impl FnOnce() -> Arc<str>,
-    ) -> Place {
-        let key = (identity, at.file as usize, at.line);
-        if let Some(&place) = self.known_places.get(&key) {
+    /// `site` is asked only the first time that a call returns to `caller`.
+    pub fn place(&mut self, callee: &Callee, caller: usize, site: impl FnOnce() -> Site) -> Place {
+        if let Some(&place) = self.by_caller.get(&(callee.identity, caller)) {
             return place;
         }
-        let (name, site) = (name(), self.resolve(at));
+        let key = (callee.identity, site());
+        let place = self.by_site.get(&key).copied().unwrap_or_else(|| {
+            self.places.push(self.describe(callee, key.1.clone()));
+            Place(self.places.len() - 1)
+        });
+        self.by_site.insert(key, place);
+        *self.by_caller.entry((callee.identity, caller)).or_insert(place)
+    }
+
+    fn describe(&self, callee: &Callee, site: Site) -> PlaceInfo {
         let here = |call: &&CallText| {
             call.site.header == site.header
                 && (call.site.line..=call.last_line).contains(&site.line)
         };
-        let named = |call: &&CallText| *call.function == *name;
+        // NVIDIA's header makes the one of the other.
+        let named = |call: &&CallText| {
+            callee.function == Some(&call.function)
+                || (callee.function, &*call.function) == (Some("cudaHostAlloc"), "cudaMallocHost")
+        };
         let direct = self.texts.iter().filter(here).find(named);
-        // A call that is not on its own line came out of a macro used there.
+        // A call that is not on its own line came out of a macro used there, or else out of a library.
         let in_macro = self.texts.iter().filter(named).find(|call| call.in_macro);
-        let targets = self.texts.iter().filter(here).filter(|call| direct.is_none() || named(call));
-        self.places.push(PlaceInfo {
-            uses_code: direct.or(in_macro).is_some_and(|call| !call.discarded),
-            targets: targets.map(|call| call.target.clone()).collect(),
+        let text = direct.or(in_macro.filter(|_| self.texts.iter().any(|call| here(&call))));
+        let calls = self.texts.iter().filter(here).filter(|call| direct.is_none() || named(call));
+        let mut targets: VecDeque<_> = calls.map(|call| call.target.clone()).collect();
+        if text.is_none() {
+            targets = self.program.line(&site).and_then(declared_on).into_iter().collect();
+        }
+        let is_renamed = |text: &&CallText| {
+            callee.function == Some(callee.name) && *text.function != **callee.name
+        };
+        PlaceInfo {
+            name: text
+                .filter(is_renamed)
+                .map_or(callee.name.clone(), |text| text.function.as_str().into()),
+            uses_code: callee.function.is_some() && text.is_none_or(|call| !call.discarded),
             entries: Vec::new(),
-            name,
+            targets,
             site,
-        });
-        *self.known_places.entry(key).or_insert(Place(self.places.len() - 1))
+        }
     }
 
     pub fn site(&self, place: Place) -> &Site {
@@ -98,13 +114,12 @@ impl Calls {
     /// Calls that share a line are taken to come in the order in which they are written.
     pub fn next_target(&mut self, place: Place) -> String {
         let targets = &mut self.places[place.0].targets;
-        let Some(target) = targets.pop_front() else { return String::new() };
+        let Some(target) = targets.pop_front() else { return "buffer".to_owned() };
         targets.push_back(target.clone());
         target
     }
 
-    pub fn uses_code(&mut self, caller: Caller) -> bool {
-        let place = self.place(caller);
+    pub fn uses_code(&self, place: Place) -> bool {
         self.places[place.0].uses_code
     }
 
@@ -183,7 +198,7 @@ fn shape(op: &Op) -> u64 {
                 }
             }
         }
-        Op::Wait | Op::ReadError | Op::Other => {}
+        Op::Wait | Op::ReadError | Op::Opaque | Op::Other => {}
     }
     state.finish()
 }

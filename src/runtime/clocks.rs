@@ -4,16 +4,16 @@
 use std::ffi::c_void;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::runtime;
+use super::tracer;
 
 /// A frozen clock still moves a nanosecond at each reading, so that no interval is zero.
 static FROZEN_NS: AtomicU64 = AtomicU64::new(1);
 const BILLION: i64 = 1_000_000_000;
 
 fn read_ns(clock: libc::clockid_t) -> i64 {
-    let mut runtime = runtime();
-    runtime.queue.read_clock();
-    if runtime.conditions.freeze_clocks {
+    let mut tracer = tracer();
+    tracer.queue.read_clock();
+    if tracer.conditions.freeze_clocks {
         return FROZEN_NS.fetch_add(1, Ordering::Relaxed) as i64;
     }
     let mut now = libc::timespec { tv_sec: 0, tv_nsec: 0 };

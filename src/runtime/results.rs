@@ -1,9 +1,8 @@
 //! What a program states through `workbench.h`: settings, checks and figures.
 
-use std::ffi::{c_char, c_void};
-
-use super::abi::{Class, RawSite, Scalar, text};
-use super::runtime;
+use super::tracer;
+use crate::api::{Address, host_bytes, text};
+use crate::compile::Scalar;
 use crate::run::{Check, Number, Sample, Verdict};
 use crate::trace::Entry;
 
@@ -29,58 +28,53 @@ impl Results {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn wb_param(name: *const c_char, value: i64) {
-    runtime().trace.log(&Entry::Setting(text(name), value));
+extern "C" fn wb_param(name: Address, value: i64) {
+    tracer().trace.log(&Entry::Setting(text(name), value));
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn wb_report(name: *const c_char, value: f64, unit: *const c_char) {
-    let (runtime, unit) = (&mut *runtime(), text(unit));
+extern "C" fn wb_report(name: Address, value: f64, unit: Address) {
+    let (tracer, unit) = (&mut *tracer(), text(unit));
     let is_timed = TIME_UNITS.contains(&&*unit) || unit.ends_with("/s");
-    if (runtime.is_live() || !is_timed) && runtime.results.reported_values < MAX_REPORTED_VALUES {
-        runtime.results.reported_values += 1;
-        runtime.trace.log(&Entry::Report { name: text(name), unit, value: Number(value) });
+    if (tracer.is_live() || !is_timed) && tracer.results.reported_values < MAX_REPORTED_VALUES {
+        tracer.results.reported_values += 1;
+        tracer.trace.log(&Entry::Report { name: text(name), unit, value: Number(value) });
     }
 }
 
-/// # Safety
 /// `got`, `want` and, unless it is null, `before` each hold `n` values of the type `scalar`.
 #[unsafe(no_mangle)]
-unsafe extern "C" fn wb_check(
-    site: RawSite,
-    name: *const c_char,
+extern "C" fn wb_check(
+    _unused: i32,
+    name: Address,
     scalar: Scalar,
-    got: *const c_void,
-    want: *const c_void,
-    before: *const c_void,
+    got: Address,
+    want: Address,
+    before: Address,
     n: i64,
     tolerance: f64,
 ) -> u64 {
     let (n, width) = (n.max(0) as usize, scalar.bytes as usize);
-    let arrays = [got, want, before];
-    // SAFETY: `compare` asks only for indices below `n`, and for `before` only if there is one.
-    let mut check = unsafe {
-        match (scalar.class, width) {
-            // The commonest type, and the one that comes in millions.
-            (Class::Real, 4) => compare(n, tolerance, !before.is_null(), |array, index| {
-                (*arrays[array].cast::<f32>().add(index)).into()
-            }),
-            _ => compare(n, tolerance, !before.is_null(), |array, index| {
-                scalar.number(arrays[array].byte_add(index * width))
-            }),
-        }
+    let arrays = [got, want, before]
+        .map(|at| if at == 0 { &[] } else { host_bytes(at, (n * width) as u64) });
+    let mut check = match (scalar.is_real, width) {
+        // The commonest type, and the one that comes in millions.
+        (true, 4) => compare(n, tolerance, before != 0, |array, index| {
+            f32::from_le_bytes(arrays[array].as_chunks().0[index]).into()
+        }),
+        _ => compare(n, tolerance, before != 0, |array, index| {
+            scalar.number(&arrays[array][index * width..][..width])
+        }),
     };
-    let (runtime, wrong) = (&mut *runtime(), check.wrong);
-    (check.name, check.site) = (text(name), runtime.calls.resolve(site));
-    if runtime.conditions.skip_kernels {
-        // SAFETY: as the caller promises.
-        let reference = unsafe { std::slice::from_raw_parts(want.cast(), n * width) };
-        check.want_was_uploaded = runtime.results.uploads.contains(&blake3::hash(reference));
+    let (tracer, wrong) = (&mut *tracer(), check.wrong);
+    let caller = tracer.callers.on_stack();
+    (check.name, check.site) = (text(name), tracer.callers.site(caller));
+    if tracer.conditions.skip_kernels {
+        check.want_was_uploaded = tracer.results.uploads.contains(&blake3::hash(arrays[1]));
     }
-    if runtime.results.checks < MAX_CHECKS || (wrong > 0 && runtime.results.checks < 2 * MAX_CHECKS)
-    {
-        runtime.results.checks += 1;
-        runtime.trace.log(&Entry::Check(check));
+    if tracer.results.checks < MAX_CHECKS || (wrong > 0 && tracer.results.checks < 2 * MAX_CHECKS) {
+        tracer.results.checks += 1;
+        tracer.trace.log(&Entry::Check(check));
     }
     wrong
 }

@@ -4,7 +4,8 @@
 
 use std::collections::VecDeque;
 
-use crate::device::{Device, Event, Scope, Stream};
+use crate::api::Stream;
+use crate::gpu::{Event, Gpu};
 use crate::trace::Board;
 
 /// A call is timed on its first occurrences, and then once in a while.
@@ -19,10 +20,11 @@ const ASK_EVERY: u64 = 8;
 pub struct Lap {
     call: usize,
     events: [Event; 2],
+    stream: Stream,
 }
 
 pub struct Stopwatch {
-    is_on: bool,
+    gpu: &'static Gpu,
     spare: Vec<[Event; 2]>,
     pending: VecDeque<Lap>,
     /// The host has waited since the oldest pair was last asked about.
@@ -30,50 +32,43 @@ pub struct Stopwatch {
 }
 
 impl Stopwatch {
-    pub fn new(device: &mut dyn Device, is_on: bool) -> Self {
+    pub fn new(gpu: &'static Gpu) -> Self {
         let mut stopwatch =
-            Self { is_on, spare: Vec::new(), pending: VecDeque::new(), may_be_done: false };
+            Self { gpu, spare: Vec::new(), pending: VecDeque::new(), may_be_done: false };
         // The first event is slow to record, and must not be the program's.
-        if let Some(events) = is_on.then(|| stopwatch.pair(device)).flatten() {
-            let _ = events.map(|event| device.record_event(event, Stream::default()));
+        if let Some(events) = stopwatch.pair() {
+            let _ = events.map(|event| gpu.record(event, Stream::LEGACY));
             stopwatch.spare.push(events);
         }
         stopwatch
     }
 
     /// A call's first time is collected at once, since a later fault would take it with the context.
-    pub fn note_wait(&mut self, device: &mut dyn Device, board: &Board) {
+    pub fn note_wait(&mut self, board: &Board) {
         if self.pending.iter().any(|lap| board.tallies[lap.call].timed.get() == 0) {
-            self.collect(device, board);
+            self.collect(board);
         }
         self.may_be_done = true;
     }
 
-    pub fn start(
-        &mut self,
-        device: &mut dyn Device,
-        board: &Board,
-        call: usize,
-        on: Stream,
-    ) -> Option<Lap> {
+    pub fn start(&mut self, board: &Board, call: usize, on: Stream) -> Option<Lap> {
         let count = board.tallies[call].count.get();
-        if !self.is_on || (count >= FIRST_OCCURRENCES && !count.is_multiple_of(THEN_EVERY)) {
+        if count >= FIRST_OCCURRENCES && !count.is_multiple_of(THEN_EVERY) {
             return None;
         }
         let room = if count == 0 { MAX_PENDING_FOR_NEW_CALLS } else { MAX_PENDING };
         let asks =
             self.may_be_done || count.is_multiple_of(ASK_EVERY) || count >= FIRST_OCCURRENCES;
         if self.pending.len() >= room && asks {
-            self.collect(device, board);
+            self.collect(board);
         }
-        let events = (self.pending.len() < room).then(|| self.pair(device))??;
-        device.record_event(events[0], on).ok()?;
-        Some(Lap { call, events })
+        let events = (self.pending.len() < room).then(|| self.pair())??;
+        self.gpu.record(events[0], on).ok()?;
+        Some(Lap { call, events, stream: on })
     }
 
-    pub fn stop(&mut self, device: &mut dyn Device, lap: Option<Lap>, on: Stream, accepted: bool) {
-        let Some(lap) = lap else { return };
-        if accepted && device.record_event(lap.events[1], on).is_ok() {
+    pub fn stop(&mut self, lap: Lap, accepted: bool) {
+        if accepted && self.gpu.record(lap.events[1], lap.stream).is_ok() {
             self.pending.push_back(lap);
         } else {
             self.spare.push(lap.events);
@@ -81,26 +76,32 @@ impl Stopwatch {
     }
 
     /// Takes the times of the pairs that are done.
-    pub fn collect(&mut self, device: &mut dyn Device, board: &Board) {
+    pub fn collect(&mut self, board: &Board) {
         self.may_be_done = false;
-        let is_done =
-            |device: &mut dyn Device, lap: &Lap| device.query(Scope::Event(lap.events[1])).is_ok();
-        while let Some(lap) = self.pending.pop_front_if(|lap| is_done(device, lap)) {
-            if let Ok(ms) = device.elapsed_ms(lap.events[0], lap.events[1]) {
-                let (tally, ns) = (&board.tallies[lap.call], (f64::from(ms) * 1e6) as u64);
-                if tally.timed.get() == 0 {
-                    tally.first_timed_ns.set(ns);
-                }
-                tally.timed.add(1);
-                tally.timed_ns.add(ns);
+        while let Some(lap) = self.pending.front()
+            && let Ok(ms) = self.gpu.elapsed_ms(lap.events)
+        {
+            let (tally, ns) = (&board.tallies[lap.call], (f64::from(ms) * 1e6) as u64);
+            if tally.timed.get() == 0 {
+                tally.first_timed_ns.set(ns);
             }
-            self.spare.push(lap.events);
+            tally.timed.add(1);
+            tally.timed_ns.add(ns);
+            self.spare.extend(self.pending.pop_front().map(|lap| lap.events));
         }
     }
 
-    fn pair(&mut self, device: &mut dyn Device) -> Option<[Event; 2]> {
+    /// A reset of the device is about to destroy every event.
+    pub fn finish(&mut self, board: &Board) {
+        self.gpu.finish();
+        self.collect(board);
+        self.pending.clear();
+        self.spare.clear();
+    }
+
+    fn pair(&mut self) -> Option<[Event; 2]> {
         self.spare
             .pop()
-            .or_else(|| Some([device.create_event(0).ok()?, device.create_event(0).ok()?]))
+            .or_else(|| Some([self.gpu.create_event().ok()?, self.gpu.create_event().ok()?]))
     }
 }

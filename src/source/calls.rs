@@ -24,7 +24,7 @@ pub fn runtime_calls(program: &Program) -> Vec<CallText> {
     for (index, file) in program.files.iter().enumerate().rev() {
         let tokens = tokenize(&file.text);
         for (at, token) in tokens.iter().enumerate() {
-            let is_runtime = token.text.starts_with("cuda");
+            let is_runtime = token.text.starts_with("cu");
             if !(is_runtime || macros.contains(&token.text))
                 || tokens.get(at + 1).is_none_or(|next| next.text != "(")
             {
@@ -51,6 +51,13 @@ pub fn runtime_calls(program: &Program) -> Vec<CallText> {
         }
     }
     calls
+}
+
+/// The variable that a line such as `thrust::device_vector<int> keys(n);` declares.
+pub fn declared_on(line: &str) -> Option<String> {
+    let tokens = tokenize(line);
+    let declares = |at: &&[Token]| at[0].text == ">" && at[1].is_word();
+    tokens.windows(2).find(declares).map(|at| at[1].text.to_owned())
 }
 
 fn is_statement(tokens: &[Token], name: usize, close: usize) -> bool {

@@ -1,4 +1,4 @@
-//! A main file and the local headers that it reaches, held in memory.
+//! A program's source files and the local headers that they reach, held in memory.
 
 use std::collections::BTreeMap;
 use std::io::Read;
@@ -6,14 +6,16 @@ use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::token::{Token, directives, tokenize};
-use crate::run::Site;
+use super::flags::{self, Flags, Meaning};
+use super::statements::stuck_loops;
+use super::token::{Token, directives, text, tokenize};
+use crate::run::{CompilerMessage, Site};
 
 pub const MAX_FILE_BYTES: u64 = 4 << 20;
 pub const MAX_INCLUDE_DEPTH: usize = 64;
 pub const MAX_FILES: usize = 1000;
 
-/// A program that has none of these does not read its standard input.
+/// A program that has one of these may well read its standard input.
 pub const INPUT_WORDS: [&str; 10] = [
     "scanf",
     "scanf_s",
@@ -43,7 +45,7 @@ pub enum SourceError {
     OutsideCourse(String),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct SourceFile {
     /// The path as messages show it.
     pub name: String,
@@ -51,22 +53,147 @@ pub struct SourceFile {
     pub text: String,
     /// For each line that includes a local header, that header's index in the program.
     pub includes: BTreeMap<u32, usize>,
+    /// The other headers that it includes. `None` stands for one whose name comes from a macro.
+    pub system_includes: Vec<Option<String>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Program {
     /// The main file comes first.
     pub files: Vec<SourceFile>,
+    /// The files that are compiled, and not only included.
+    pub units: Vec<usize>,
+    /// nvcc's flags, from the command line.
+    pub given_flags: Vec<String>,
 }
 
 /// Reads the file at a path, or gives `None` if there is none.
 pub type Reader<'a> = &'a dyn Fn(&Path) -> Result<Option<String>, SourceError>;
 
+/// Follows includes as a compiler does: beside the includer, then in `folders`.
+struct Gatherer<'g> {
+    files: Vec<SourceFile>,
+    folders: &'g [PathBuf],
+    read: Reader<'g>,
+    /// The one name of a file that several paths lead to.
+    identify: fn(&Path) -> PathBuf,
+    known: BTreeMap<PathBuf, usize>,
+}
+
+impl Gatherer<'_> {
+    fn add(&mut self, path: &Path, text: String, depth: usize) -> Result<usize, SourceError> {
+        let (index, name) = (self.files.len(), path.display().to_string());
+        if depth > MAX_INCLUDE_DEPTH {
+            return Err(SourceError::TooDeep(name));
+        } else if index == MAX_FILES {
+            return Err(SourceError::TooManyFiles);
+        }
+        let tokens = tokenize(&text);
+        let includes: Vec<_> = directives(&tokens)
+            .filter(|line| self::text(line, 1) == "include")
+            .map(Include::parse)
+            .collect();
+        self.files.push(SourceFile {
+            name,
+            text,
+            includes: BTreeMap::new(),
+            system_includes: Vec::new(),
+        });
+        self.known.insert((self.identify)(path), index);
+        for include in includes {
+            let header = include
+                .as_ref()
+                .map(|include| self.follow(include, path, depth + 1))
+                .transpose()?;
+            match (include, header.flatten()) {
+                (Some(include), Some(header)) => {
+                    drop(self.files[index].includes.insert(include.line, header))
+                }
+                (include, _) => {
+                    self.files[index].system_includes.push(include.map(|include| include.name))
+                }
+            }
+        }
+        Ok(index)
+    }
+
+    /// `workbench.h` is always found.
+    fn follow(
+        &mut self,
+        include: &Include,
+        includer: &Path,
+        depth: usize,
+    ) -> Result<Option<usize>, SourceError> {
+        if include.name == "workbench.h" {
+            let known = self.files.iter().position(|file| file.name == include.name);
+            return known
+                .map_or_else(
+                    || self.add(include.name.as_ref(), WORKBENCH_HEADER.to_owned(), depth),
+                    Ok,
+                )
+                .map(Some);
+        }
+        let beside = includer.parent().filter(|_| include.quoted);
+        for folder in beside.into_iter().chain(self.folders.iter().map(PathBuf::as_path)) {
+            let (written, plain) = (folder.join(&include.name), tidy(&folder.join(&include.name)));
+            let identity = (self.identify)(&written);
+            // After a link, `..` leads elsewhere than the path's own text says.
+            let path = if (self.identify)(&plain) == identity { plain } else { written };
+            if let Some(&known) = self.known.get(&identity) {
+                return Ok(Some(known));
+            } else if let Some(text) = (self.read)(&path)? {
+                return self.add(&path, text, depth).map(Some);
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// The flags of a file's comments. A folder in one is relative to the file.
+fn commented_flags<'t>(
+    name: &'t str,
+    text: &'t str,
+) -> impl Iterator<Item = (u32, Result<Flags, String>)> {
+    let base = Path::new(name).parent().unwrap_or(Path::new(""));
+    flags::comments(text).map(move |(line, words)| (line, Flags::parse(&words, base)))
+}
+
 impl Program {
     /// A program on disk.
-    pub fn read(path: &Path, include_dirs: &[PathBuf]) -> Result<Self, SourceError> {
-        let reader = |path: &Path| path.is_file().then(|| read_text(path)).transpose();
-        Self::gather(path, read_text(path)?, include_dirs, &reader)
+    pub fn read(paths: &[PathBuf], given_flags: &[String]) -> Result<Self, SourceError> {
+        let texts = paths.iter().map(|path| read_text(path)).collect::<Result<Vec<_>, _>>()?;
+        // A flag that cannot be read is reported when the program is built.
+        let mut all: Vec<_> = Flags::parse(given_flags, Path::new("")).into_iter().collect();
+        for (path, text) in paths.iter().zip(&texts) {
+            all.extend(
+                commented_flags(&path.to_string_lossy(), text).filter_map(|(_, flags)| flags.ok()),
+            );
+        }
+        // A toolkit's own headers are no part of the program.
+        let is_local = |folder: &PathBuf| {
+            !["cuda_runtime.h", "thrust/version.h", "stdio.h"]
+                .iter()
+                .any(|it| folder.join(it).exists())
+        };
+        let folders: Vec<_> = all
+            .iter()
+            .flat_map(|flags| flags.values(Meaning::IncludeFolder))
+            .map(PathBuf::from)
+            .filter(is_local)
+            .collect();
+        let mut gatherer = Gatherer {
+            files: Vec::new(),
+            folders: &folders,
+            read: &|path| path.is_file().then(|| read_text(path)).transpose(),
+            identify: |path| path.canonicalize().unwrap_or(path.to_owned()),
+            known: BTreeMap::new(),
+        };
+        let units = paths
+            .iter()
+            .zip(texts)
+            .map(|(path, text)| gatherer.add(path, text, 0))
+            .collect::<Result<_, _>>()?;
+        Ok(Self { files: gatherer.files, units, given_flags: given_flags.to_vec() })
     }
 
     /// A program with no local header but `workbench.h`.
@@ -75,62 +202,46 @@ impl Program {
             .expect("with no reader, no limit can be reached")
     }
 
-    /// Follows includes as a compiler does: beside the includer, then in `include_dirs`.
-    /// `workbench.h` is always found.
+    /// One file, with the headers that `read` finds.
     pub fn gather(
         path: &Path,
         text: String,
-        include_dirs: &[PathBuf],
+        folders: &[PathBuf],
         read: Reader,
     ) -> Result<Self, SourceError> {
-        let mut program = Self { files: Vec::new() };
-        program.add(path, text, include_dirs, read, 0)?;
-        Ok(program)
+        let mut gatherer =
+            Gatherer { files: Vec::new(), folders, read, identify: tidy, known: BTreeMap::new() };
+        let units = vec![gatherer.add(path, text, 0)?];
+        Ok(Self { files: gatherer.files, units, given_flags: Vec::new() })
     }
 
-    fn add(
-        &mut self,
-        path: &Path,
-        text: String,
-        dirs: &[PathBuf],
-        read: Reader,
-        depth: usize,
-    ) -> Result<usize, SourceError> {
-        let (index, name) = (self.files.len(), path.display().to_string());
-        if depth > MAX_INCLUDE_DEPTH {
-            return Err(SourceError::TooDeep(name));
-        } else if index == MAX_FILES {
-            return Err(SourceError::TooManyFiles);
+    /// Those of the comments, and then those of the command line.
+    pub fn flags(&self) -> Result<Flags, CompilerMessage> {
+        let commented = self.units.iter().flat_map(|&unit| {
+            let file = &self.files[unit];
+            commented_flags(&file.name, &file.text)
+                .map(move |(line, flags)| (Some(self.site_in(unit, line)), flags))
+        });
+        let mut all = Flags::default();
+        for (site, flags) in
+            commented.chain([(None, Flags::parse(&self.given_flags, Path::new("")))])
+        {
+            all.extend(flags.map_err(|text| CompilerMessage { site, text })?);
         }
-        let includes: Vec<_> = directives(&tokenize(&text)).filter_map(Include::parse).collect();
-        self.files.push(SourceFile { name, text, includes: BTreeMap::new() });
-        for include in includes {
-            let beside = path.parent().filter(|_| include.quoted);
-            let folders = beside.into_iter().chain(dirs.iter().map(PathBuf::as_path));
-            let built_in = (include.name == "workbench.h").then_some(Path::new(""));
-            for candidate in
-                built_in.into_iter().chain(folders).map(|folder| tidy(&folder.join(&include.name)))
-            {
-                let found =
-                    match self.files.iter().position(|file| Path::new(&file.name) == candidate) {
-                        Some(known) => Some(known),
-                        None => {
-                            let text = if built_in.is_some() {
-                                Some(WORKBENCH_HEADER.to_owned())
-                            } else {
-                                read(&candidate)?
-                            };
-                            text.map(|text| self.add(&candidate, text, dirs, read, depth + 1))
-                                .transpose()?
-                        }
-                    };
-                if let Some(header) = found {
-                    self.files[index].includes.insert(include.line, header);
-                    break;
-                }
-            }
-        }
-        Ok(index)
+        Ok(all)
+    }
+
+    pub fn system_includes(&self) -> impl Iterator<Item = String> {
+        self.files.iter().flat_map(|file| &file.system_includes).flatten().cloned()
+    }
+
+    pub fn has_computed_include(&self) -> bool {
+        self.files.iter().any(|file| file.system_includes.contains(&None))
+    }
+
+    /// Whether it has a `for` loop that advances one variable and tests another.
+    pub fn has_stuck_loop(&self) -> bool {
+        self.files.iter().any(|file| stuck_loops(&tokenize(&file.text)).next().is_some())
     }
 
     pub fn main(&self) -> &SourceFile {
@@ -188,7 +299,7 @@ impl Include {
 }
 
 /// Folds `.` and `..`, so that a header reached by two routes is one file.
-fn tidy(path: &Path) -> PathBuf {
+pub fn tidy(path: &Path) -> PathBuf {
     let mut tidy = PathBuf::new();
     for part in path.components() {
         match part {
@@ -209,6 +320,6 @@ pub fn read_text(path: &Path) -> Result<String, SourceError> {
     if bytes.len() as u64 > MAX_FILE_BYTES {
         return Err(SourceError::TooLarge(path.to_owned()));
     }
-    let text = String::from_utf8_lossy(&bytes);
-    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }

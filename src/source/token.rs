@@ -111,7 +111,7 @@ fn next_piece(rest: &str, first: char) -> (Option<Kind>, usize) {
         (None, ends.find(|&at| !rest[..at].ends_with('\\')).unwrap_or(rest.len()))
     } else if rest.starts_with("/*") {
         (None, through(2, "*/"))
-    } else if first.is_whitespace() {
+    } else if first.is_ascii_whitespace() || first == '\x0b' {
         (None, first.len_utf8())
     } else if first == '"' || first == '\'' {
         (Some(Kind::Literal), quoted_length(rest, first))

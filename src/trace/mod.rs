@@ -113,6 +113,9 @@ pub struct Board {
     pub blocked_ns: Counter,
     pub total_ns: Counter,
     pub device_bytes_held: Counter,
+    /// The time that the simulator has spent in kernels, and how far the present launch is, of 100.
+    pub simulating_ns: Counter,
+    pub launch_percent: Counter,
     /// The stack at a crash or at the time limit, as offsets in the host library, innermost first.
     pub frames: [Counter; MAX_FRAMES],
     pub fault_address: Counter,
@@ -204,6 +207,8 @@ impl Trace {
         log.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok())
     }
 }
+
+pub const TOO_LARGE: &str = "it is too large to simulate";
 
 /// Ends the worker at once. `reason` tells the user why the program cannot be run, and what would work.
 pub fn give_up(trace: &Trace, reason: String) -> ! {

@@ -33,8 +33,8 @@ pub enum Start {
     /// The lessons' numbers.
     Present(Vec<u32>),
     File {
-        path: PathBuf,
-        include_dirs: Vec<PathBuf>,
+        paths: Vec<PathBuf>,
+        flags: Vec<String>,
     },
 }
 

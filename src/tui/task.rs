@@ -85,9 +85,18 @@ impl<T: Send + 'static> Task<T> {
         {
             running.status = match news {
                 News::Progress(Progress::Compiling) => "compiling".to_owned(),
-                News::Progress(Progress::Running { label, calls }) => {
-                    format!("running {label}, {} calls", count(calls))
+                News::Progress(Progress::Fetching(fetching)) => {
+                    format!("{}%: {}", fetching.percent, fetching.notice)
                 }
+                News::Progress(Progress::LikelyErrors { program, errors }) => {
+                    self.result = Some(Err(EngineError::Compile { program, errors }));
+                    "nvcc is checking these errors".to_owned()
+                }
+                News::Progress(Progress::Running { label, activity }) => match activity.percent {
+                    0 => format!("running {label}, {} calls", count(activity.calls)),
+                    percent => format!("simulating {label}, {percent}% of a launch"),
+                },
+                News::Progress(Progress::Ran) => continue,
                 News::Done(result) => {
                     (self.result, self.running) = (Some(result), None);
                     return true;

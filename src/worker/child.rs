@@ -8,13 +8,12 @@ use std::os::unix::net::UnixStream;
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
-use libloading::os::unix::{Library, RTLD_NOW};
+use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_NOW};
 
-use super::{CONTROL_FD, Job, Message, TRACE_FD, receive, rehearsal, send, signals};
-use crate::device::gpu::{Gpu, load_driver};
-use crate::device::sim::Sim;
-use crate::device::{Device, unlinked};
-use crate::runtime;
+use super::{CONTROL_FD, Job, Message, TRACE_FD, Undefined, receive, rehearsal, send, signals};
+use crate::gpu::{Gpu, load_driver};
+use crate::runtime::{self, Backend};
+use crate::sim::{Setup, Sim};
 use crate::trace::Trace;
 
 type CallMain =
@@ -38,16 +37,19 @@ pub fn main(gpu: Option<u32>) -> ! {
     };
     let (socket, _) = CONTROL.get_or_init(|| (socket, std::process::id()));
     let Err(error) = serve(socket, trace, gpu);
-    let _ = send(socket, &Message::Failed(format!("{error:#}")));
+    let message = match error.downcast() {
+        Ok(Undefined(symbol)) => Message::Undefined(symbol),
+        Err(error) => Message::Failed(format!("{error:#}")),
+    };
+    let _ = send(socket, &message);
     // SAFETY: it ends the process.
     unsafe { libc::_exit(2) }
 }
 
 fn open_gpu(socket: &UnixStream, ordinal: u32) -> Result<Gpu> {
-    load_driver()?;
-    send(socket, &Message::DriverFound)?;
+    send(socket, &Message::DriverFound(load_driver()?))?;
     let mut gpu = Gpu::probe(ordinal)?;
-    send(socket, &Message::Probed(gpu.info().clone()))?;
+    send(socket, &Message::Probed(gpu.info.clone()))?;
     gpu.open_context()?;
     Ok(gpu)
 }
@@ -61,25 +63,39 @@ fn serve(
     let gpu = gpu.map(|ordinal| open_gpu(socket, ordinal)).transpose()?;
     send(socket, &Message::Ready)?;
     let mut control = BufReader::new(socket);
-    let job: Job = receive(&mut control).context("the workbench has gone")?;
-    set_environment(&job);
+    let job: &'static Job = Box::leak(receive(&mut control).context("the workbench has gone")?);
+    set_environment(job);
     std::thread::spawn(move || {
         receive::<()>(&mut control);
         // SAFETY: the workbench has gone, so this ends our process group, the program's forks included.
         unsafe { libc::kill(0, libc::SIGKILL) };
     });
 
-    let device: Box<dyn Device> = match gpu {
-        Some(mut gpu) => gpu.load(&job.compiled.device).map(|()| Box::new(gpu))?,
+    let Job { program, compiled, .. } = job;
+    let backend = match gpu {
+        Some(mut gpu) => {
+            gpu.load(&compiled.libraries).map(|()| Backend::Gpu(Box::leak(Box::new(gpu))))?
+        }
         None => {
-            let library = &job.compiled.device.path;
-            Box::new(Sim::open(library, &job.program, job.seconds, job.thread_maps, trace)?)
+            let setup = Setup {
+                trace,
+                program,
+                compiled,
+                seconds: job.seconds,
+                draws_maps: job.thread_maps,
+            };
+            Backend::Sim(Box::leak(Box::new(Sim::new(setup))))
         }
     };
-    signals::install(trace, &job);
+    // SAFETY: the bridge has no initializers.
+    std::mem::forget(unsafe { Library::open(Some(&compiled.bridge), RTLD_NOW | RTLD_GLOBAL) }?);
+    if let Backend::Gpu(_) = backend {
+        Gpu::expose(&compiled.libraries)?;
+    }
+    signals::install(trace, &compiled.host.path);
     let words = std::iter::once(&job.program.main().name).chain(&job.arguments);
     let words = words.map(|word| CString::new(&**word)).collect::<Result<Vec<_>, _>>()?;
-    runtime::install(device, trace, job.program, &job.compiled, job.conditions);
+    runtime::install(backend, trace, program, compiled, job.conditions.clone())?;
     if job.rehearsal {
         rehearsal::begin().context("this system cannot hold back a program's side effects")?;
     }
@@ -113,6 +129,14 @@ fn run_program(library: &std::path::Path, words: &[CString]) -> Result<std::conv
         let library = Library::open(Some(library), RTLD_NOW).map_err(unlinked)?;
         let (call, main) = (library.get::<CallMain>("wb_call_main")?, *library.get("main")?);
         libc::exit(call(main, words.len() as i32, arguments.as_ptr(), environ))
+    }
+}
+
+fn unlinked(error: libloading::Error) -> anyhow::Error {
+    let text = format!("{:#}", anyhow::Error::from(error));
+    match text.split_once("undefined symbol: ") {
+        Some((_, symbol)) => Undefined(symbol.to_owned()).into(),
+        None => anyhow::anyhow!("cannot load the program: {text}"),
     }
 }
 

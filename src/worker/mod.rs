@@ -20,7 +20,7 @@ use crate::runtime::Conditions;
 use crate::source::Program;
 pub use child::main;
 pub use pipes::Input;
-pub use process::{Finished, Stage, Worker};
+pub use process::{Activity, Finished, Stage, Undefined, Worker};
 
 /// The first argument of a worker. A second one is the number of its GPU.
 pub const ARGUMENT: &str = "__worker";
@@ -47,11 +47,14 @@ pub struct Job {
 /// What a worker tells the workbench, in this order.
 #[derive(Debug, Serialize, Deserialize)]
 enum Message {
-    DriverFound,
+    /// With the newest CUDA that it supports.
+    DriverFound(u32),
     Probed(DeviceInfo),
     Ready,
     Exited(i32),
     Failed(String),
+    /// The program uses this symbol, and nothing defines it.
+    Undefined(String),
 }
 
 fn send(mut socket: &UnixStream, message: &impl Serialize) -> io::Result<()> {

@@ -18,11 +18,33 @@ pub struct Input {
     has_prompted: bool,
 }
 
+impl Input {
+    fn take_chunk(&mut self) {
+        // Larger than the standard library's buffer, so that it holds nothing back from `poll`.
+        let mut chunk = vec![0; CHUNK];
+        let count = std::io::stdin().read(&mut chunk).unwrap_or(0);
+        self.read.extend(&chunk[..count]);
+        self.has_ended = count == 0 || self.read.len() > MAX_INPUT_BYTES;
+    }
+}
+
+/// Input is taken only for a program that reads it, since it may be meant for whatever runs after the workbench.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Demand {
+    Unknown,
+    /// The program's pipe has been given so many bytes that are still in ours as well.
+    Offered(usize),
+    Certain,
+}
+
 pub struct Pipes<'i> {
     stdin: Option<(ChildStdin, &'i mut Input)>,
     sent: usize,
-    /// Someone is typing the input, and must see the prompts.
-    echoes: bool,
+    demand: Demand,
+    /// This is the first run to be given the input, and someone is typing it.
+    is_typed: bool,
+    echoed: [usize; 2],
+    process: u32,
     stdout: Option<ChildStdout>,
     stderr: Option<ChildStderr>,
     pub output: [Vec<u8>; 2],
@@ -30,13 +52,22 @@ pub struct Pipes<'i> {
 
 impl<'i> Pipes<'i> {
     /// With no `input`, the program reads an empty file.
-    pub fn take(child: &mut Child, mut input: Option<&'i mut Input>) -> Self {
+    pub fn take(child: &mut Child, mut input: Option<&'i mut Input>, is_wanted: bool) -> Self {
         let is_first =
             input.as_mut().is_some_and(|input| !std::mem::replace(&mut input.has_prompted, true));
         let pipes = Self {
+            demand: if is_wanted
+                || input.as_ref().is_some_and(|it| it.has_ended || !it.read.is_empty())
+            {
+                Demand::Certain
+            } else {
+                Demand::Unknown
+            },
             stdin: child.stdin.take().zip(input),
             sent: 0,
-            echoes: is_first && std::io::stdin().is_terminal(),
+            is_typed: is_first && std::io::stdin().is_terminal(),
+            echoed: [0; 2],
+            process: child.id(),
             stdout: child.stdout.take(),
             stderr: child.stderr.take(),
             output: Default::default(),
@@ -64,7 +95,10 @@ impl<'i> Pipes<'i> {
     pub fn wait(&mut self, control: RawFd, milliseconds: i32) -> bool {
         self.stdin.take_if(|(_, input)| input.has_ended && self.sent == input.read.len());
         let [stdin, stdout, stderr] = self.descriptors();
+        self.look_for_demand(stdin);
         let feed = match &self.stdin {
+            Some(_) if matches!(self.demand, Demand::Offered(_)) => (-1, 0),
+            Some(_) if self.demand == Demand::Unknown && std::io::stdin().is_terminal() => (-1, 0),
             Some((_, input)) if self.sent == input.read.len() => (libc::STDIN_FILENO, libc::POLLIN),
             _ => (stdin, libc::POLLOUT),
         };
@@ -73,21 +107,37 @@ impl<'i> Pipes<'i> {
                 .map(|(fd, events)| libc::pollfd { fd, events, revents: 0 });
         // SAFETY: the array is as long as we say.
         unsafe { libc::poll(watched.as_mut_ptr(), watched.len() as _, milliseconds) };
-        if watched[1].revents != 0 {
-            self.feed();
+        match self.demand {
+            _ if watched[1].revents == 0 => {}
+            Demand::Unknown => self.demand = offer(stdin).map_or(Demand::Certain, Demand::Offered),
+            _ => self.feed(),
         }
         self.drain();
         watched[0].revents != 0
     }
 
+    fn look_for_demand(&mut self, pipe: RawFd) {
+        let Some((_, input)) = &mut self.stdin else { return };
+        match self.demand {
+            Demand::Offered(count) if unread_bytes(pipe) < count => {
+                input.take_chunk();
+                (self.sent, self.demand) = (count.min(input.read.len()), Demand::Certain);
+            }
+            // Nothing can be offered from a terminal, so there the sign is a program that waits on a pipe.
+            Demand::Unknown if std::io::stdin().is_terminal() => {
+                let waits_in = std::fs::read_to_string(format!("/proc/{}/wchan", self.process));
+                if waits_in.is_ok_and(|function| function.contains("pipe_read")) {
+                    self.demand = Demand::Certain;
+                }
+            }
+            _ => {}
+        }
+    }
+
     fn feed(&mut self) {
         let Some((pipe, input)) = &mut self.stdin else { return };
         if self.sent == input.read.len() {
-            // Larger than the standard library's buffer, so that it holds nothing back from `poll`.
-            let mut chunk = vec![0; CHUNK];
-            let count = std::io::stdin().read(&mut chunk).unwrap_or(0);
-            input.read.extend(&chunk[..count]);
-            input.has_ended = count == 0 || input.read.len() > MAX_INPUT_BYTES;
+            input.take_chunk();
         }
         match pipe.write(&input.read[self.sent..]) {
             Ok(count) => self.sent += count,
@@ -98,15 +148,43 @@ impl<'i> Pipes<'i> {
 
     /// Takes all that the program has written so far.
     pub fn drain(&mut self) {
-        fn drain(pipe: &mut Option<impl Read>, kept: &mut Vec<u8>, echoes: bool) {
-            let (before, room) = (kept.len(), (MAX_OUTPUT_BYTES + 1).saturating_sub(kept.len()));
+        fn drain(pipe: &mut Option<impl Read>, kept: &mut Vec<u8>) {
+            let room = (MAX_OUTPUT_BYTES + 1).saturating_sub(kept.len());
             // It ends with an error while the pipe is open and empty.
             pipe.take_if(|pipe| pipe.take(room as u64).read_to_end(kept).is_ok());
-            if echoes {
-                anstream::eprint!("{}", printable(&String::from_utf8_lossy(&kept[before..])));
+        }
+        drain(&mut self.stdout, &mut self.output[0]);
+        drain(&mut self.stderr, &mut self.output[1]);
+        // Whoever types the input must see the prompts.
+        if self.is_typed && self.demand == Demand::Certain {
+            for (kept, echoed) in self.output.iter().zip(&mut self.echoed) {
+                let fresh = &kept[std::mem::replace(echoed, kept.len())..];
+                anstream::eprint!("{}", printable(&String::from_utf8_lossy(fresh)));
             }
         }
-        drain(&mut self.stdout, &mut self.output[0], self.echoes);
-        drain(&mut self.stderr, &mut self.output[1], self.echoes);
     }
+}
+
+/// Copies the start of our input into the pipe without using it up, as can be done from a pipe or a file.
+fn offer(pipe: RawFd) -> Option<usize> {
+    const OFFERED: usize = 4096;
+    let (input, mut start) = (libc::STDIN_FILENO, [0u8; OFFERED]);
+    // SAFETY: plain system calls, and the counts are within the array.
+    let count = unsafe {
+        match libc::lseek(input, 0, libc::SEEK_CUR) {
+            ..0 => libc::tee(input, pipe, OFFERED, libc::SPLICE_F_NONBLOCK),
+            at => {
+                let count = libc::pread(input, start.as_mut_ptr().cast(), OFFERED, at);
+                libc::write(pipe, start.as_ptr().cast(), count.max(0) as usize)
+            }
+        }
+    };
+    usize::try_from(count).ok().filter(|&count| count > 0)
+}
+
+fn unread_bytes(pipe: RawFd) -> usize {
+    let mut count: libc::c_int = 0;
+    // SAFETY: this request stores one `int`.
+    unsafe { libc::ioctl(pipe, libc::FIONREAD, &mut count) };
+    count as usize
 }

@@ -10,10 +10,12 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow, bail};
 
 use super::pipes::{Input, MAX_OUTPUT_BYTES, Pipes};
-use super::{ARGUMENT, CONTROL_FD, Job, Message, TIME_IS_UP, TRACE_FD, receive, send, signals};
-use crate::device::sim;
+use super::{ARGUMENT, CONTROL_FD, Job, Message, TIME_IS_UP, TRACE_FD, receive, send};
+use crate::compile::Debugging;
 use crate::run::{DeviceInfo, Ending, Run, units};
-use crate::trace::Trace;
+use crate::sim;
+use crate::source::INPUT_WORDS;
+use crate::trace::{TOO_LARGE, Trace};
 
 const TICK: Duration = Duration::from_millis(40);
 /// For a program to note its line, once its time is up.
@@ -45,6 +47,18 @@ pub struct Finished {
     /// The device could not carry the program through; the run's ending says why.
     pub gave_up: bool,
 }
+
+/// How far a run has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Activity {
+    pub calls: u64,
+    /// Of the launch that the simulator is in, or else 0.
+    pub percent: u64,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("nothing defines {0}")]
+pub struct Undefined(pub String);
 
 enum Cause {
     Exited(i32),
@@ -91,7 +105,10 @@ impl Worker {
     pub fn reach(&mut self, stage: Stage) -> Result<&DeviceInfo, String> {
         while self.stage.clone()? < stage {
             self.stage = match receive(&mut self.control) {
-                Some(Message::DriverFound) => Ok(Stage::DriverFound),
+                Some(Message::DriverFound(version)) => {
+                    self.info.driver_cuda = version;
+                    Ok(Stage::DriverFound)
+                }
                 Some(Message::Probed(info)) => {
                     self.info = info;
                     Ok(Stage::Probed)
@@ -104,17 +121,17 @@ impl Worker {
         Ok(&self.info)
     }
 
-    /// Runs the one job of this worker's life. `go_on` hears the number of calls made so far, and
+    /// Runs the one job of this worker's life. `go_on` hears how far it has come, and
     /// cancels the run, giving `None`, by answering false.
     pub fn run(
         &mut self,
         job: &Job,
         input: Option<&mut Input>,
-        go_on: &dyn Fn(u64) -> bool,
+        go_on: &dyn Fn(Activity) -> bool,
     ) -> Result<Option<Finished>> {
         let device = self.reach(Stage::Ready).map_err(|why| anyhow!(why))?.clone();
         send(self.control.get_ref(), job).context("the worker has gone")?;
-        let mut pipes = Pipes::take(&mut self.child, input);
+        let mut pipes = Pipes::take(&mut self.child, input, job.program.mentions(&INPUT_WORDS));
         let deadline = Instant::now() + Duration::from_secs(job.seconds);
         let Some(cause) = self.watch(&mut pipes, deadline, go_on)? else { return Ok(None) };
         self.has_exited = matches!(cause, Cause::Exited(_));
@@ -131,11 +148,22 @@ impl Worker {
             device,
             stdout,
             stderr,
-            warnings: job.compiled.warnings(),
+            warnings: job.compiled.warnings.clone(),
             ..Run::default()
         };
-        let after = self.trace.read_into(&mut run);
-        let site = || signals::site_of(&after.frames, &job.compiled.host.path, &job.program);
+        let mut after = self.trace.read_into(&mut run);
+        let was_simulating =
+            self.trace.board().simulating_ns.get() > job.seconds * 1_000_000_000 / 4;
+        if matches!(cause, Cause::Signal(TIME_IS_UP))
+            && was_simulating
+            && !job.program.has_stuck_loop()
+        {
+            let seconds = job.seconds;
+            after.gave_up = Some(format!(
+                "{TOO_LARGE}: its launches used up the {seconds} s. Use a smaller size, or raise --time-limit"
+            ));
+        }
+        let site = || Debugging::innermost_site(&after.frames, &job.compiled.host, &job.program);
         run.ending = match (after.gave_up.clone(), cause) {
             (Some(reason), _) | (_, Cause::Limit(reason)) => Ending::Stopped { reason },
             (_, Cause::Exited(status)) => Ending::Exited { status },
@@ -155,7 +183,7 @@ impl Worker {
         &mut self,
         pipes: &mut Pipes,
         deadline: Instant,
-        go_on: &dyn Fn(u64) -> bool,
+        go_on: &dyn Fn(Activity) -> bool,
     ) -> Result<Option<Cause>> {
         let (mut control, mut next_tick) = (self.control.get_ref().as_raw_fd(), Instant::now());
         let memory_limit = memory_limit();
@@ -164,8 +192,7 @@ impl Worker {
             if pipes.wait(control, if control < 0 { 1 } else { TICK.as_millis() as i32 }) {
                 match receive(&mut self.control) {
                     Some(Message::Exited(status)) => return Ok(Some(Cause::Exited(status))),
-                    Some(Message::Failed(why)) => bail!(why),
-                    _ => control = -1,
+                    other => control = failure(other).map(|()| -1)?,
                 }
             }
             if pipes.is_overfull() {
@@ -180,17 +207,13 @@ impl Worker {
             }
             next_tick = now + TICK;
             if let Some(status) = self.child.try_wait()? {
-                if let (true, Some(Message::Failed(why))) =
-                    (control >= 0 && pipes.wait(control, 0), self.last_word())
-                {
-                    bail!(why);
-                }
+                failure(self.last_word())?;
                 return Ok(Some(
                     status
                         .signal()
                         .map_or(Cause::Exited(status.code().unwrap_or(0)), Cause::Signal),
                 ));
-            } else if !go_on(self.trace.board().calls_made.get()) {
+            } else if !go_on(self.activity()) {
                 return Ok(None);
             } else if self.resident_bytes() > memory_limit {
                 let most = units::bytes(memory_limit);
@@ -206,6 +229,11 @@ impl Worker {
                 next_tick = now + GRACE;
             }
         }
+    }
+
+    fn activity(&self) -> Activity {
+        let board = self.trace.board();
+        Activity { calls: board.calls_made.get(), percent: board.launch_percent.get() }
     }
 
     /// What an ended worker left unread in the socket.
@@ -239,6 +267,14 @@ impl Drop for Worker {
     fn drop(&mut self) {
         self.kill();
         let _ = self.child.wait();
+    }
+}
+
+fn failure(message: Option<Message>) -> Result<()> {
+    match message {
+        Some(Message::Failed(why)) => bail!(why),
+        Some(Message::Undefined(symbol)) => bail!(Undefined(symbol)),
+        _ => Ok(()),
     }
 }
 

@@ -2,16 +2,13 @@
 
 use std::ffi::{CStr, c_void};
 use std::os::unix::ffi::OsStrExt;
-use std::path::PathBuf;
+use std::path::Path;
 use std::sync::OnceLock;
 
-use super::{Job, TIME_IS_UP, child};
-use crate::compile::LineTable;
-use crate::device::sim;
-use crate::run::{Pointer, Site};
-use crate::runtime;
-use crate::source::Program;
+use super::{TIME_IS_UP, child};
+use crate::run::Pointer;
 use crate::trace::Trace;
+use crate::{runtime, sim};
 
 const CAUGHT: [i32; 7] = [
     libc::SIGSEGV,
@@ -27,15 +24,13 @@ const STACK_BYTES: usize = 8 << 20;
 
 struct Watched {
     trace: &'static Trace,
-    library: PathBuf,
-    program: Program,
+    library: &'static Path,
 }
 
 static WATCHED: OnceLock<Watched> = OnceLock::new();
 
-pub fn install(trace: &'static Trace, job: &Job) {
-    let library = job.compiled.host.path.clone();
-    WATCHED.get_or_init(|| Watched { trace, library, program: job.program.clone() });
+pub fn install(trace: &'static Trace, library: &'static Path) {
+    WATCHED.get_or_init(|| Watched { trace, library });
     // The first backtrace loads the unwinder, which a handler must not have to do.
     frames(0);
     let memory = vec![0u8; STACK_BYTES].leak();
@@ -75,27 +70,16 @@ fn frames(interrupted: usize) -> Vec<u64> {
     addresses[..count as usize].iter().filter_map(offset).collect()
 }
 
-/// The innermost of the frames that is on a line of the program's own.
-pub fn site_of(frames: &[u64], library: &std::path::Path, program: &Program) -> Option<Site> {
-    let lines = LineTable::open(library, program).ok()?;
-    let mut sites = frames.iter().filter_map(|&frame| lines.site(frame));
-    sites.find(|site| site.header.as_deref() != Some("workbench.h"))
-}
-
 extern "C" fn on_signal(signal: i32, info: &libc::siginfo_t, context: &mut libc::ucontext_t) {
     #[cfg(target_arch = "x86_64")]
     let interrupted = context.uc_mcontext.gregs[libc::REG_RIP as usize] as usize;
     #[cfg(target_arch = "aarch64")]
     let interrupted = context.uc_mcontext.pc as usize;
-    if let Some(Watched { trace, library, program }) = WATCHED.get().filter(|_| !child::is_fork()) {
+    if let Some(Watched { trace, .. }) = WATCHED.get().filter(|_| !child::is_fork()) {
         // SAFETY: the field is plain data, and means an address for the signal that uses it.
         let address = unsafe { info.si_addr() } as u64;
         let frames = frames(interrupted);
-        let locate = || {
-            let (frames, library) = (frames.clone(), library);
-            Box::new(move || site_of(&frames, library, program)) as sim::LazySite
-        };
-        if signal == libc::SIGSEGV && sim::on_fault(address, &locate) {
+        if signal == libc::SIGSEGV && sim::on_fault(address, &frames) {
             return;
         }
         let board = trace.board();

@@ -17,8 +17,9 @@ use crate::tui::paint::{Canvas, take_top, theme};
 use crate::tui::task::Task;
 
 pub struct OpenFile {
-    path: PathBuf,
-    include_dirs: Vec<PathBuf>,
+    /// The main file comes first.
+    paths: Vec<PathBuf>,
+    flags: Vec<String>,
     saves: Option<Saves>,
     bench: Bench,
     second_opinion: Task<Checked>,
@@ -26,15 +27,15 @@ pub struct OpenFile {
 }
 
 impl OpenFile {
-    pub fn new(path: PathBuf, include_dirs: Vec<PathBuf>, services: &mut Services) -> Self {
+    pub fn new(paths: Vec<PathBuf>, flags: Vec<String>, services: &mut Services) -> Self {
         let mut saves = services.watch_saves();
-        saves.iter_mut().for_each(|saves| saves.watch(&path));
+        saves.iter_mut().for_each(|saves| paths.iter().for_each(|path| saves.watch(path)));
         let mut file = Self {
             bench: Bench::new(None, &services.options),
             second_opinion: Task::default(),
             runs_made: 0,
-            path,
-            include_dirs,
+            paths,
+            flags,
             saves,
         };
         file.run(services);
@@ -42,15 +43,15 @@ impl OpenFile {
     }
 
     fn run(&mut self, services: &mut Services) {
-        let (path, folders, options) =
-            (self.path.clone(), self.include_dirs.clone(), self.bench.options.clone());
+        let (paths, flags, options) =
+            (self.paths.clone(), self.flags.clone(), self.bench.options.clone());
         self.second_opinion = Task::default();
         self.bench.runs.start(&mut services.jobs, move |engine, control| {
             engine.keep_warm(false);
-            let program = Program::read(&path, &folders).map_err(anyhow::Error::from)?;
+            let program = Program::read(&paths, &flags).map_err(anyhow::Error::from)?;
             engine.compare(
                 None,
-                &[Subject::new(path.file_name().unwrap_or_default().display(), program)],
+                &[Subject::new(paths[0].file_name().unwrap_or_default().display(), program)],
                 &options,
                 control,
             )
@@ -74,7 +75,7 @@ impl Screen for OpenFile {
     fn act(&mut self, action: Action, services: &mut Services) -> bool {
         match action {
             Action::Back => services.is_done = true,
-            Action::Edit => services.to_edit = Some(self.path.clone()),
+            Action::Edit => services.to_edit = Some(self.paths[0].clone()),
             Action::Rerun => self.run(services),
             Action::Next => return self.bench.act(Action::NextPane, services),
             Action::Previous => return self.bench.act(Action::PreviousPane, services),
@@ -128,7 +129,7 @@ impl Screen for OpenFile {
         } else {
             "reruns on every save"
         };
-        let name = vec![gap(1), span(self.path.display().to_string(), theme::STRONG)];
+        let name = vec![gap(1), span(self.paths[0].display().to_string(), theme::STRONG)];
         canvas.lines(
             header,
             [spread(

@@ -30,8 +30,6 @@ pub fn first(start: Start, services: &mut Services) -> Box<dyn Screen> {
     match start {
         Start::Course => Box::new(home::Home::new(services)),
         Start::Present(numbers) => Box::new(present::Presentation::new(&numbers, services)),
-        Start::File { path, include_dirs } => {
-            Box::new(file::OpenFile::new(path, include_dirs, services))
-        }
+        Start::File { paths, flags } => Box::new(file::OpenFile::new(paths, flags, services)),
     }
 }

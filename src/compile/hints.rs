@@ -1,0 +1,168 @@
+//! Puts the likely cause, and what to do about it, before a compiler's own errors.
+
+use std::path::Path;
+
+use super::symbols::{signature, split_signature};
+use crate::run::{CompilerMessage, Site};
+use crate::source::function::functions;
+use crate::source::token::tokenize;
+use crate::source::{Program, read_text};
+use crate::toolkit::{Library, children};
+
+/// Files beside the program that are searched for a function which it lacks.
+const MAX_NEIGHBOURS: usize = 200;
+
+/// What CUDA 13 no longer has, and what to write.
+const DROPPED: [(&[&str], &str); 4] = [
+    (&["cudaThreadSynchronize"], "`cudaDeviceSynchronize`"),
+    (&["cudaThreadExit"], "`cudaDeviceReset`"),
+    (
+        &[
+            "clockRate",
+            "memoryClockRate",
+            "deviceOverlap",
+            "kernelExecTimeoutEnabled",
+            "computeMode",
+        ],
+        "a call of `cudaDeviceGetAttribute`",
+    ),
+    (
+        &["__shfl", "__shfl_up", "__shfl_down", "__shfl_xor", "__ballot", "__any", "__all"],
+        "the form that ends in `_sync`, with a mask of the lanes that take part",
+    ),
+];
+
+/// Names that nvcc leaves undeclared unless their header is included.
+const NEEDS_HEADER: [(&str, &str); 3] =
+    [("printf", "stdio.h"), ("puts", "stdio.h"), ("assert", "assert.h")];
+
+pub fn explain(program: &Program, errors: Vec<CompilerMessage>) -> Vec<CompilerMessage> {
+    let pasted = pasted_text(program);
+    if !pasted.is_empty() {
+        return pasted;
+    }
+    missing_brace(program)
+        .into_iter()
+        .chain(errors.into_iter().map(|error| with_cure(program, error)))
+        .collect()
+}
+
+fn with_cure(program: &Program, error: CompilerMessage) -> CompilerMessage {
+    let quoted: Vec<_> = error.text.split(['"', '\'']).skip(1).step_by(2).collect();
+    let is_about = |word: &str| {
+        quoted.contains(&word)
+            && ["undefined", "no member", "not declared"].iter().any(|it| error.text.contains(it))
+    };
+    let dropped = DROPPED.iter().find_map(|(names, new)| {
+        names
+            .iter()
+            .find(|name| is_about(name))
+            .map(|old| format!("`{old}` is gone from CUDA 13. Write {new}"))
+    });
+    let header = NEEDS_HEADER.iter().find(|(name, _)| is_about(name));
+    let unlinked = quoted.first().filter(|_| {
+        ["Unresolved extern", "Undefined reference"].iter().any(|it| error.text.contains(it))
+    });
+    let cure =
+        dropped.or(header.map(|(_, header)| format!("Add `#include <{header}>`"))).or(unlinked
+            .map(|symbol| {
+                format!(
+                    "{}. Device code reaches another file only with `-rdc=true`",
+                    undefined(program, symbol)
+                )
+            }));
+    CompilerMessage {
+        text: cure.map_or(error.text.clone(), |cure| format!("{}. {cure}", error.text)),
+        ..error
+    }
+}
+
+/// What comes along when code is copied from slides, a web page or a notebook.
+fn pasted_text(program: &Program) -> Vec<CompilerMessage> {
+    let mut found = Vec::<CompilerMessage>::new();
+    for (index, file) in program.files.iter().enumerate() {
+        let tokens = tokenize(&file.text);
+        for (at, token) in tokens.iter().enumerate() {
+            let starts_line = at == 0 || tokens[at - 1].line < token.line;
+            let text = match token.text {
+                "“" | "”" | "‘" | "’" | "„" => format!("`{}` is a curly quote, as word processors make. Type a straight one", token.text),
+                "–" | "—" | "−" => format!("`{}` is a dash, as word processors make. Type a minus sign", token.text),
+                "\u{a0}" | "\u{202f}" | "\u{2009}" | "\u{200b}" | "\u{3000}" => {
+                    "this line has a no-break or other special space, as text copied from a web page or a slide does. Replace each with an ordinary space".to_owned()
+                }
+                "%" if starts_line && file.text[token.start..].starts_with("%%") => {
+                    "a line that starts with `%%` is a notebook's command, such as `%%writefile`, and no part of the program. Delete it".to_owned()
+                }
+                _ => continue,
+            };
+            if !found.iter().any(|known| known.text == text) {
+                found
+                    .push(CompilerMessage { site: Some(program.site_in(index, token.line)), text });
+            }
+        }
+    }
+    found
+}
+
+/// The first place where the file stops being C++. A missing brace sends a compiler's own
+/// message far from the cause.
+fn missing_brace(program: &Program) -> Option<CompilerMessage> {
+    let mut parser = tree_sitter::Parser::new();
+    parser.set_language(&tree_sitter_cuda::LANGUAGE.into()).ok()?;
+    let tree = parser.parse(&program.main().text, None)?;
+    let mut node = tree.root_node();
+    while !node.is_missing() {
+        node = node.children(&mut node.walk()).find(|child| child.has_error())?;
+    }
+    let site = Site::main(node.start_position().row as u32 + 1);
+    (node.kind() == "}").then(|| CompilerMessage {
+        site: Some(site),
+        text: "a `}` is missing on or above this line".to_owned(),
+    })
+}
+
+/// What to say of a symbol that the program uses and does not define.
+pub fn undefined(program: &Program, symbol: &str) -> String {
+    let signature = signature(symbol);
+    let name = split_signature(&signature).0;
+    let lack = match name {
+        "main" => "The program has no `main` function".to_owned(),
+        _ => format!("The program uses `{name}`, which none of its files defines"),
+    };
+    let flag = match Library::of_symbol(name) {
+        Some(library) => Some(format!("-l{}", library.link_name)),
+        None if name.starts_with("omp_") || name.starts_with("GOMP_") => {
+            Some("-Xcompiler -fopenmp".to_owned())
+        }
+        None if name.starts_with("nvrtc") => Some("-lnvrtc".to_owned()),
+        None => None,
+    };
+    match (flag, neighbour_defining(program, name.rsplit("::").next().unwrap_or(name))) {
+        (Some(flag), _) => format!(
+            "{lack}. Add the flag `{flag}`, on the command line or in a `// nvcc-flags:` comment"
+        ),
+        (_, Some(file)) => format!("{lack}. {file} does: name it on the command line too"),
+        _ => format!(
+            "{lack}. Name the file that has it on the command line too, or its library with `-l`"
+        ),
+    }
+}
+
+fn neighbour_defining(program: &Program, name: &str) -> Option<String> {
+    let folder = Path::new(&program.main().name).parent()?;
+    let listed = children(if folder.as_os_str().is_empty() { Path::new(".") } else { folder }, "");
+    let sources = listed.iter().rev().filter(|path| {
+        path.extension()
+            .is_some_and(|it| ["cu", "cpp", "cc", "cxx", "c"].iter().any(|known| it == *known))
+    });
+    sources.take(MAX_NEIGHBOURS).find_map(|path| {
+        let (shown, text) =
+            (folder.join(path.file_name()?).display().to_string(), read_text(path).ok()?);
+        let is_new = program.files.iter().all(|file| file.name != shown) && text.contains(name);
+        (is_new
+            && functions(&Program::from_text(&shown, &text))
+                .iter()
+                .any(|function| function.name == name))
+        .then_some(shown)
+    })
+}

@@ -1,0 +1,347 @@
+//! Carries out a warp's loads, stores and updates, one region at a time.
+
+use super::code::Transfer;
+use super::events::{
+    Access, Effect, Mishap, Observer, Pattern, Postponed, Region, Ruling, Shape, Stop,
+};
+use super::memory::{
+    ARGUMENT_WINDOW, Bytes, LOCAL_WINDOW, SHARED_STRETCH, SHARED_WINDOW, WINDOW_BITS, Word,
+    shared_address,
+};
+use super::registers::{
+    ALL, Bank, LANES, Mask, Register, Registers, Value, each_lane, first_lane, has_lane, lanes,
+    mask_where,
+};
+use super::warp::Turn;
+use crate::ptx::{Space, Type};
+use crate::run::ErrorCode;
+
+type Offsets = [u32; LANES];
+
+/// Lanes further apart than this are served separately, so that their offsets fit 32 bits.
+const STRETCH: u64 = 1 << 31;
+
+impl<O: Observer> Turn<'_, O> {
+    #[inline(always)]
+    pub(super) fn transfer(
+        &mut self,
+        transfer: &Transfer,
+        frame: usize,
+        mask: Mask,
+    ) -> Result<(), Stop> {
+        let mut rest = mask;
+        while rest != 0 {
+            rest &= !self.serve_some(transfer, frame, rest)?;
+        }
+        Ok(())
+    }
+
+    /// Serves the first lane and all that are in its region, and tells which those were.
+    #[inline(always)]
+    fn serve_some(&mut self, transfer: &Transfer, frame: usize, mask: Mask) -> Result<Mask, Stop> {
+        let (registers, lane) = (&self.warp.stack.registers[frame], first_lane(mask));
+        let (space, mask, near) = match transfer.space {
+            Some(space) if space != Space::Global => {
+                (space, mask, u32::read(registers, transfer.base.index))
+            }
+            stated => {
+                let far = u64::read(registers, transfer.base.index);
+                let window = far[lane].wrapping_add_signed(transfer.offset) & WINDOW_BITS;
+                let space = match window {
+                    SHARED_WINDOW if stated.is_none() => Space::Shared,
+                    LOCAL_WINDOW if stated.is_none() => Space::Local,
+                    ARGUMENT_WINDOW if stated.is_none() => Space::Parameter,
+                    _ => Space::Global,
+                };
+                let alike = mask_where(|lane| {
+                    far[lane].wrapping_add_signed(transfer.offset) & WINDOW_BITS == window
+                });
+                (space, mask & alike, each_lane(|lane| far[lane] as u32))
+            }
+        };
+        let address = near[lane].wrapping_add(transfer.offset as u32);
+        let (region, offset, length) = match space {
+            Space::Shared => {
+                let array = ((address / SHARED_STRETCH) as usize).wrapping_sub(1);
+                let Some(bytes) = self.common.shared.get(array) else {
+                    return Err(self.wild(transfer, lane, SHARED_WINDOW | u64::from(address)));
+                };
+                let offset = i64::from(address) - i64::from(shared_address(array));
+                (Region::Shared(array), offset, bytes.len() as u64)
+            }
+            Space::Global => {
+                let far = registers.get(transfer.base, lane).wrapping_add_signed(transfer.offset);
+                let Some(index) = self.launch.space.nearest(far) else {
+                    return Err(self.wild(transfer, lane, far));
+                };
+                let extent = self.launch.space.extent(index);
+                (Region::Buffer(index), far.wrapping_sub(extent.start) as i64, extent.bytes.len())
+            }
+            _ => return self.serve_private(transfer, space, frame, mask, &near).map(|()| mask),
+        };
+        let bytes = transfer.bytes();
+        if address & (bytes - 1) != 0 {
+            let mishap = Mishap::Misaligned { bytes };
+            return Err(self.fault(transfer.point, lane, mishap, ErrorCode::MISALIGNED_ADDRESS));
+        } else if offset < 0 || offset as u64 + u64::from(bytes) > length {
+            return self.stray(transfer, frame, lane, Mishap::Stray { region, offset, bytes });
+        }
+        let base = offset as u64 & !(STRETCH - 1);
+        let (first, shift) = ((offset as u64 - base) as u32, near[lane]);
+        let last_valid = (length - base - u64::from(bytes)).min(STRETCH - 1) as u32;
+        let steps = each_lane(|lane| near[lane].wrapping_sub(shift));
+        let start = first.wrapping_sub(lane as u32 * bytes);
+        let shape = if mask & mask_where(|lane| steps[lane] != 0) == 0 {
+            Shape::Uniform
+        } else if mask
+            & mask_where(|at| {
+                first.wrapping_add(steps[at]) != start.wrapping_add(at as u32 * bytes)
+            })
+            == 0
+        {
+            Shape::Contiguous
+        } else {
+            Shape::Scattered
+        };
+        let mut offsets = each_lane(|lane| first.wrapping_add(steps[lane]));
+        let is_whole_row =
+            shape == Shape::Contiguous && mask == ALL && offsets[LANES - 1] <= last_valid;
+        let mut mask = mask;
+        if shape != Shape::Uniform && !is_whole_row {
+            mask &=
+                mask_where(|lane| offsets[lane] <= last_valid && steps[lane] & (bytes - 1) == 0);
+            offsets = each_lane(|lane| if has_lane(mask, lane) { offsets[lane] } else { first });
+        }
+        let at = Pattern {
+            point: transfer.point,
+            warp: self.number,
+            mask,
+            shape,
+            bytes,
+            base,
+            offsets: &offsets,
+        };
+        if self.launch.heap_buffer.is_some_and(|heap| region == Region::Buffer(heap)) {
+            self.check_heap(&at);
+        }
+        self.serve(transfer, frame, region, at).map(|()| mask)
+    }
+
+    #[inline(always)]
+    fn serve(
+        &mut self,
+        transfer: &Transfer,
+        frame: usize,
+        region: Region,
+        at: Pattern,
+    ) -> Result<(), Stop> {
+        let (about, registers) =
+            (self.launch.point(at.point), &mut self.warp.stack.registers[frame]);
+        let memory = match region {
+            Region::Buffer(index) => self.launch.space.extent(index).bytes,
+            Region::Shared(array) => Bytes::of(&mut self.common.shared[array]),
+        };
+        let ruling =
+            self.observer.access(&Access { at, about, region, memory, transfer, registers });
+        let (memory, size) = (memory.after(at.base), transfer.element.bytes());
+        match (transfer.update, ruling, region) {
+            (_, Ruling::Stop, _) => return Err(Stop::Ruled),
+            (Some(([operand, _], combine)), Ruling::Postpone, Region::Buffer(buffer)) => {
+                let operands = registers.row(operand);
+                self.common.postponed.extend(lanes(at.mask).map(|lane| {
+                    let operand = low_bytes(operands[lane], size);
+                    Postponed { buffer, bytes: size, offset: at.offset(lane), operand, combine }
+                }));
+            }
+            (Some((operands, combine)), ..) => {
+                let ([a, b], mut olds) = (operands.map(|it| registers.row(it)), [0; LANES]);
+                for lane in lanes(at.mask) {
+                    let old = memory.read(at.offsets[lane].into(), size);
+                    let new = low_bytes(combine(old, low_bytes(a[lane], size), b[lane]), size);
+                    memory.write(at.offsets[lane].into(), size, new);
+                    self.common.changes += u64::from(new != old);
+                    olds[lane] = old;
+                }
+                registers.set_row(transfer.data[0], olds, at.mask);
+            }
+            _ => {
+                let writes = about.effect == Effect::Write;
+                self.common.changes += u64::from(writes);
+                // The elements of a vector are not next to those of the next lane.
+                let is_vector = transfer.data.len() > 1 && at.shape == Shape::Contiguous;
+                let at =
+                    Pattern { shape: if is_vector { Shape::Scattered } else { at.shape }, ..at };
+                for (place, &register) in (0..).zip(&transfer.data) {
+                    let memory = memory.after(place * u64::from(size));
+                    match writes {
+                        true => store(memory, &at, size, register, registers),
+                        false => load(memory, &at, transfer.element, register, registers),
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Local memory and the launch's arguments, which no other thread can change.
+    fn serve_private(
+        &mut self,
+        transfer: &Transfer,
+        space: Space,
+        frame: usize,
+        mask: Mask,
+        addresses: &Offsets,
+    ) -> Result<(), Stop> {
+        let (size, writes) =
+            (transfer.element.bytes(), self.launch.point(transfer.point).effect == Effect::Write);
+        let mut rest = mask;
+        while rest != 0 {
+            let lane = first_lane(rest);
+            let alike = rest & mask_where(|other| addresses[other] == addresses[lane]);
+            let (address, bytes) =
+                (addresses[lane].wrapping_add(transfer.offset as u32), transfer.bytes());
+            rest &= !alike;
+            let (stack, arguments) = (&mut self.warp.stack, self.launch.arguments);
+            let found = match space {
+                Space::Local => stack.locate(frame, address, bytes),
+                _ => Some(address)
+                    .filter(|&at| !writes && at as usize + bytes as usize <= arguments.len()),
+            };
+            let Some(start) = found.filter(|start| start % size == 0 && transfer.update.is_none())
+            else {
+                for lane in lanes(alike) {
+                    self.stray(transfer, frame, lane, Mishap::StrayLocal)?;
+                }
+                continue;
+            };
+            self.common.changes += u64::from(writes);
+            let (local, registers) = (&mut stack.local, &mut stack.registers[frame]);
+            for (offset, &register) in (start..).step_by(size as usize).zip(&transfer.data) {
+                let is_row = space == Space::Local
+                    && size == 4
+                    && register.bank == Bank::Narrow
+                    && alike.count_ones() > 2;
+                match (is_row, writes) {
+                    (true, true) => local.0[offset as usize / 4]
+                        .set(u32::read(registers, register.index), alike),
+                    (true, false) => {
+                        u32::write(registers, register.index, local.0[offset as usize / 4].0, alike)
+                    }
+                    (false, true) => lanes(alike).for_each(|lane| {
+                        local.write(lane, offset, size, registers.get(register, lane))
+                    }),
+                    (false, false) => lanes(alike).for_each(|lane| {
+                        let bits = match space {
+                            Space::Local => local.read(lane, offset, size),
+                            _ => super::stack::argument(arguments, offset, size),
+                        };
+                        registers.set(register, lane, transfer.element.value_of(bits) as u64)
+                    }),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn stray(
+        &mut self,
+        transfer: &Transfer,
+        frame: usize,
+        lane: usize,
+        mishap: Mishap,
+    ) -> Result<Mask, Stop> {
+        /// A card's allocator hands out pieces of larger ones, so a near miss lands in memory that is there.
+        const SURVIVABLE_BYTES: u64 = 64 << 20;
+        if let Mishap::Stray { region: Region::Buffer(index), offset, .. } = mishap {
+            let beyond = offset.max(0) as u64;
+            let miss = beyond.saturating_sub(self.launch.space.extent(index).bytes.len())
+                + offset.min(0).unsigned_abs();
+            if miss > SURVIVABLE_BYTES {
+                return Err(self.fault(transfer.point, lane, mishap, ErrorCode::ILLEGAL_ADDRESS));
+            }
+        }
+        self.mishap(transfer.point, lane, mishap);
+        if self.launch.point(transfer.point).effect != Effect::Write {
+            let registers = &mut self.warp.stack.registers[frame];
+            transfer.data.iter().for_each(|&register| registers.set(register, lane, 0));
+        }
+        Ok(1 << lane)
+    }
+
+    #[cold]
+    fn wild(&mut self, transfer: &Transfer, lane: usize, address: u64) -> Stop {
+        self.fault(transfer.point, lane, Mishap::Wild { address }, ErrorCode::ILLEGAL_ADDRESS)
+    }
+
+    #[cold]
+    fn check_heap(&mut self, at: &Pattern) {
+        let heap = self.launch.heap;
+        let stray =
+            |lane| Some((lane, crate::sim::locked(heap).misuse(at.offset(lane), at.bytes)?));
+        if let Some((lane, mishap)) = lanes(at.mask).find_map(stray) {
+            self.mishap(at.point, lane, mishap);
+        }
+    }
+}
+
+#[inline(always)]
+fn low_bytes(value: u64, bytes: u32) -> u64 {
+    value & (u64::MAX >> (64 - 8 * bytes))
+}
+
+#[inline(always)]
+fn fetch<W: Word>(memory: Bytes, at: &Pattern) -> [W; LANES] {
+    match at.shape {
+        Shape::Uniform => [memory.get(at.offsets[first_lane(at.mask)].into()); LANES],
+        Shape::Contiguous if at.mask == ALL => memory.row(at.offsets[0].into()),
+        _ => memory.gather(at.offsets),
+    }
+}
+
+#[inline(always)]
+fn load(memory: Bytes, at: &Pattern, element: Type, to: Register, registers: &mut Registers) {
+    let size = element.bytes();
+    let values = match size {
+        4 if to.bank == Bank::Narrow => {
+            return u32::write(registers, to.index, fetch(memory, at), at.mask);
+        }
+        1 => widened(fetch::<u8>(memory, at)),
+        2 => widened(fetch::<u16>(memory, at)),
+        4 => widened(fetch::<u32>(memory, at)),
+        _ => fetch::<u64>(memory, at),
+    };
+    let spare = if element.is_signed() { 64 - 8 * size } else { 0 };
+    registers.set_row(
+        to,
+        each_lane(|lane| ((values[lane] << spare) as i64 >> spare) as u64),
+        at.mask,
+    );
+}
+
+#[inline(always)]
+fn widened<W: Word>(values: [W; LANES]) -> [u64; LANES] {
+    each_lane(|lane| values[lane].into())
+}
+
+#[inline(always)]
+fn store(memory: Bytes, at: &Pattern, size: u32, from: Register, registers: &Registers) {
+    let values = registers.row(from);
+    match size {
+        1 => put::<u8>(memory, at, &values),
+        2 => put::<u16>(memory, at, &values),
+        4 => put::<u32>(memory, at, &values),
+        _ => put::<u64>(memory, at, &values),
+    }
+}
+
+#[inline(always)]
+fn put<W: Word>(memory: Bytes, at: &Pattern, values: &[u64; LANES]) {
+    let values = each_lane(|lane| W::truncate(values[lane]));
+    match at.shape {
+        Shape::Contiguous if at.mask == ALL => memory.set_row(at.offsets[0].into(), values),
+        // Of lanes that store to one address, a card lets one win, and does not say which.
+        Shape::Uniform => memory.scatter(at.offsets, values, 1 << first_lane(at.mask)),
+        _ => memory.scatter(at.offsets, values, at.mask),
+    }
+}

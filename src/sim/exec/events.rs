@@ -1,0 +1,236 @@
+//! What the executor tells of its work. It knows no observer but through [`Observer`].
+
+use super::code::{Combine, Transfer};
+use super::memory::{BufferIndex, Bytes};
+use super::registers::{LANES, Mask, Registers};
+use crate::run::{ErrorCode, Site};
+
+/// An index into [`super::Code::points`].
+pub type PointId = u16;
+
+/// An instruction that an event can be about, with what its place in the code says of it.
+#[derive(Clone, Debug, Default)]
+pub struct Point {
+    /// The innermost line of the program's own. `None` in a library's kernel.
+    pub site: Option<Site>,
+    /// It was inlined from CUB, Thrust or cooperative groups.
+    pub is_in_library: bool,
+    pub effect: Effect,
+    pub strength: Strength,
+    pub acquires: bool,
+    pub releases: bool,
+    /// What becomes of a value that it reads.
+    pub purpose: Purpose,
+    /// One bit for each byte of a load that is not used.
+    pub unused_bytes: u32,
+    /// How a stored value can differ between threads.
+    pub variance: Variance,
+    /// It stores a value that combines others, as a sum does.
+    pub combines: bool,
+    /// It stores a real number that it did not merely copy.
+    pub computes_real: bool,
+    pub is_compare_and_swap: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Effect {
+    #[default]
+    Read,
+    Write,
+    /// An atomic read and write.
+    Update,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Scope {
+    Block,
+    Device,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Strength {
+    #[default]
+    Plain,
+    Volatile,
+    Atomic(Scope),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Purpose {
+    #[default]
+    Compute,
+    Unused,
+    /// It is only stored again.
+    Copy,
+    /// It only decides a branch.
+    Test,
+    /// It only decides whether to write the same address.
+    TestBeforeWrite,
+    /// It is the first guess of a compare-and-swap.
+    Guess,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Variance {
+    Constant,
+    PerBlock,
+    #[default]
+    PerThread,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Region {
+    Buffer(BufferIndex),
+    /// An index into [`super::Code::shared`].
+    Shared(usize),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    /// All active lanes have one address.
+    Uniform,
+    /// Each lane is one element past the lane before it.
+    Contiguous,
+    Scattered,
+}
+
+/// Where some lanes of a warp are about to read or write, within one region.
+#[derive(Clone, Copy)]
+pub struct Pattern<'a> {
+    pub point: PointId,
+    pub warp: u16,
+    pub mask: Mask,
+    pub shape: Shape,
+    pub bytes: u32,
+    /// Offsets count from here, which is 0 but in a buffer of over 2 GiB.
+    pub base: u64,
+    pub offsets: &'a [u32; LANES],
+}
+
+impl Pattern<'_> {
+    #[inline(always)]
+    pub fn offset(&self, lane: usize) -> u64 {
+        self.base + u64::from(self.offsets[lane])
+    }
+
+    #[inline(always)]
+    pub fn thread(&self, lane: usize) -> u16 {
+        self.warp * LANES as u16 + lane as u16
+    }
+}
+
+pub struct Access<'a> {
+    pub at: Pattern<'a>,
+    pub about: &'a Point,
+    pub region: Region,
+    pub memory: Bytes<'a>,
+    pub transfer: &'a Transfer,
+    pub registers: &'a Registers,
+}
+
+impl Access<'_> {
+    /// The bytes that a store's lane is about to write, of the first 16.
+    pub fn stored(&self, lane: usize) -> u128 {
+        let bits = 8 * self.transfer.element.bytes();
+        let elements = self.transfer.data.iter().rev();
+        elements.fold(0, |all, &register| {
+            let value = self.registers.get(register, lane) & (u64::MAX >> (64 - bits));
+            all << bits | u128::from(value)
+        })
+    }
+
+    /// The bytes that are there now, of the first 16.
+    pub fn present(&self, lane: usize) -> u128 {
+        let offsets = self.at.offset(lane)..self.at.offset(lane) + u64::from(self.at.bytes);
+        offsets.rev().fold(0, |all, offset| all << 8 | u128::from(self.memory.read(offset, 1)))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ruling {
+    Proceed,
+    /// For an update whose result is unused: keep it in [`super::Block::postponed`].
+    Postpone,
+    Stop,
+}
+
+/// An atomic update that is yet to be made.
+pub struct Postponed {
+    pub buffer: BufferIndex,
+    pub bytes: u32,
+    pub offset: u64,
+    pub operand: u64,
+    pub combine: Combine,
+}
+
+/// What one thread did wrong, and the executor could not overlook.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Mishap {
+    /// Beside a region, or in one that has been freed. A load gives 0, and a store is dropped.
+    Stray {
+        region: Region,
+        offset: i64,
+        bytes: u32,
+    },
+    /// Beside the thread's own local arrays.
+    StrayLocal,
+    /// Beside a block of the device's heap, or in one that has been freed.
+    StrayInHeap {
+        offset: i64,
+        bytes: u64,
+        is_freed: bool,
+    },
+    Wild {
+        address: u64,
+    },
+    Misaligned {
+        bytes: u32,
+    },
+    BadFree {
+        was_allocated: bool,
+    },
+    BadCall,
+    StackOverflow {
+        limit: u64,
+    },
+    DividedByZero,
+    OutsideOwnMask {
+        members: Mask,
+    },
+    /// It waits in a warp operation for a lane that never comes.
+    Stranded {
+        missing: u16,
+    },
+    /// Some of the block has exited, or with `elsewhere` waits at another barrier.
+    SkippedBarrier {
+        present: u32,
+        elsewhere: bool,
+    },
+    FailedAssert {
+        text: String,
+    },
+    Trapped,
+}
+
+/// Why a block cannot go on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Stop {
+    /// What a GPU would answer. A [`Mishap`] has told the cause.
+    Fault(ErrorCode),
+    Unsupported(String, PointId),
+    /// The observer ruled so.
+    Ruled,
+}
+
+/// Hears of one block's work. Threads are numbered within the block.
+pub trait Observer {
+    fn access(&mut self, access: &Access) -> Ruling;
+    fn mishap(&mut self, point: PointId, thread: u16, mishap: Mishap);
+    fn barrier(&mut self);
+    fn warp_sync(&mut self, warp: u16, members: Mask);
+    fn fence(&mut self, warp: u16, mask: Mask, scope: Scope);
+    /// Whether [`Self::tested`] is of interest.
+    fn follows_tests(&self) -> bool;
+    /// `sides` gives a lane's value, and the limit that the value is tested to be below.
+    fn tested(&mut self, warp: u16, mask: Mask, sides: &dyn Fn(usize) -> (u64, u64));
+}

@@ -1,0 +1,119 @@
+//! From PTX to [`Code`]. An instruction that is not known here becomes a step that says so when it is reached.
+
+mod bits;
+mod compare;
+mod control;
+mod convert;
+mod function;
+mod integer;
+mod lanewise;
+mod real;
+mod transfer;
+
+use rustc_hash::FxHashMap;
+
+use super::code::{Code, SharedArray};
+use super::events::{Point, PointId};
+use super::link::{Linked, Place};
+use super::memory::shared_address;
+use crate::ptx::Variable;
+use crate::run::Site;
+
+/// The site of a line in a file that the PTX names, if that file is the program's own.
+pub type Sites<'s> = &'s dyn Fn(&str, u32) -> Option<Site>;
+
+/// What the simulator lacks, as a message names it.
+pub struct Lacks(String);
+
+type Lowered<T = ()> = Result<T, Lacks>;
+
+/// Code from these folders knows what it may leave unwritten.
+const LIBRARY_FOLDERS: [&str; 3] = ["/cub/", "/thrust/", "/cooperative_groups/"];
+
+/// What the functions of one kernel share.
+struct Kernel<'k, 't> {
+    linked: &'k Linked<'t>,
+    sites: Sites<'k>,
+    code: Code,
+    /// Those that have a place in `code.functions`, lowered or not.
+    functions: Vec<Place>,
+    shared: FxHashMap<&'t str, usize>,
+}
+
+pub fn lower(linked: &Linked, kernel: Place, sites: Sites) -> Code {
+    let mut end = 0u64;
+    let declared = linked.function(kernel);
+    let parameters = declared.variables[..declared.parameters].iter().map(|parameter| {
+        let start = end.next_multiple_of(parameter.alignment);
+        end = start + parameter.bytes;
+        start as usize..end as usize
+    });
+    let code = Code {
+        functions: Vec::new(),
+        points: vec![Point::default()],
+        shared: Vec::new(),
+        loops: Vec::new(),
+        parameters: parameters.collect(),
+        orders_memory: false,
+        uses_heap: false,
+    };
+    let mut kernel =
+        Kernel { linked, sites, code, functions: vec![kernel], shared: FxHashMap::default() };
+    while let Some(&place) = kernel.functions.get(kernel.code.functions.len()) {
+        let function = function::lower(&mut kernel, place);
+        kernel.code.functions.push(function);
+    }
+    kernel.code
+}
+
+impl<'t> Kernel<'_, 't> {
+    fn function_index(&mut self, place: Place) -> usize {
+        self.functions.iter().position(|known| *known == place).unwrap_or_else(|| {
+            self.functions.push(place);
+            self.functions.len() - 1
+        })
+    }
+
+    /// A pointer may lead to any function.
+    fn include_every_function(&mut self) {
+        for (number, module) in self.linked.modules.iter().enumerate() {
+            for (index, function) in module.functions.iter().enumerate() {
+                if !function.is_kernel {
+                    self.function_index((number, index));
+                }
+            }
+        }
+    }
+
+    /// All arrays that the launch sizes are one and the same.
+    fn shared_address(&mut self, variable: &Variable<'t>) -> u64 {
+        let key = if variable.is_external { "" } else { variable.name };
+        let index = *self.shared.entry(key).or_insert_with(|| {
+            let bytes = (!variable.is_external).then_some(variable.bytes);
+            self.code.shared.push(SharedArray { name: variable.name.to_owned(), bytes });
+            self.code.shared.len() - 1
+        });
+        shared_address(index).into()
+    }
+
+    fn point_at(&self, module: usize, location: Option<usize>) -> Point {
+        let (module, mut point) = (&self.linked.modules[module], Point::default());
+        let first = location.map(|index| module.locations[index]);
+        for at in std::iter::successors(first, |at| Some(module.locations[at.inlined_at?])) {
+            let file = module.files.get(&at.file).copied().unwrap_or_default();
+            point.site = (self.sites)(file, at.line);
+            if point.site.is_some() {
+                break;
+            }
+            point.is_in_library |= LIBRARY_FOLDERS.iter().any(|folder| file.contains(folder));
+        }
+        point
+    }
+
+    fn add_point(&mut self, point: Point) -> Lowered<PointId> {
+        let id = PointId::try_from(self.code.points.len());
+        let id = id.map_err(|_| Lacks("a kernel with over 65,535 memory instructions".into()))?;
+        self.code.points.push(point);
+        Ok(id)
+    }
+}

@@ -1,0 +1,62 @@
+//! Executes PTX, a warp at a time. It tells an [`Observer`] what happens, and judges nothing.
+
+mod access;
+mod block;
+mod calls;
+mod code;
+mod collective;
+mod endless;
+mod events;
+mod flow;
+mod graph;
+mod heap;
+mod link;
+mod lower;
+mod memory;
+mod printf;
+mod registers;
+mod rounding;
+mod stack;
+mod warp;
+
+use std::sync::Mutex;
+
+use crate::run::Dim3;
+pub use block::{Block, Pause};
+pub use code::Code;
+pub use endless::Cycle;
+pub use events::*;
+pub use heap::Heap;
+pub use link::{Linked, Place};
+pub use lower::{Sites, lower};
+pub use memory::{AddressSpace, Arena, BufferIndex, Bytes, CROWDED, Extent, ROOMY};
+pub use registers::{ALL, LANES, Mask, first_lane, lanes, last_lane, mask_where};
+
+pub const MULTIPROCESSORS: u32 = 4;
+
+/// What all blocks of one launch have in common.
+pub struct Launch<'l> {
+    pub code: &'l Code,
+    pub space: &'l AddressSpace,
+    pub grid: Dim3,
+    pub block: Dim3,
+    pub dynamic_shared_bytes: u32,
+    pub arguments: &'l [u8],
+    pub heap: &'l Mutex<Heap>,
+    pub heap_buffer: Option<BufferIndex>,
+    pub stack_bytes: u64,
+    /// The address of a cooperative launch's barrier, or else 0.
+    pub grid_barrier: u64,
+    /// What the clock reads when a block starts.
+    pub clock: u64,
+}
+
+impl Launch<'_> {
+    pub fn shared_bytes(&self, array: usize) -> u64 {
+        self.code.shared[array].bytes.unwrap_or(self.dynamic_shared_bytes.into())
+    }
+
+    pub fn point(&self, point: PointId) -> &Point {
+        &self.code.points[usize::from(point)]
+    }
+}

@@ -1,0 +1,278 @@
+//! One warp. Its lanes move in groups that share a place in the code, and the group furthest
+//! behind goes first, so that groups join again.
+
+use std::cmp::Reverse;
+
+use super::Launch;
+use super::block::Common;
+use super::code::Action;
+use super::events::{Mishap, Observer, PointId, Stop};
+use super::registers::{LANES, Mask, Register, first_lane, mask_where};
+use super::stack::{Position, Stack};
+use crate::run::ErrorCode;
+
+/// How often a warp may go round loops before the next has its turn.
+const LAPS_IN_A_TURN: u32 = 4096;
+/// Lanes that have polled this often with nothing changed let the others go first.
+const PATIENT_POLLS: u32 = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum State {
+    Ready,
+    /// It is waiting in a loop, and has given up the rest of this turn.
+    Resting,
+    AtBarrier,
+    /// At a warp operation, which these lanes must come to as well.
+    Awaiting(Mask),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Group {
+    pub lanes: Mask,
+    pub frame: usize,
+    /// The step that it is to take, or is waiting in.
+    pub step: u32,
+    pub state: State,
+}
+
+#[derive(Default)]
+pub struct Warp {
+    pub groups: Vec<Group>,
+    /// Those that have not exited.
+    pub live: Mask,
+    pub stack: Stack,
+    pub clock: u64,
+}
+
+/// A warp's turn to run.
+pub struct Turn<'t, O> {
+    pub launch: &'t Launch<'t>,
+    pub warp: &'t mut Warp,
+    pub number: u16,
+    pub common: &'t mut Common,
+    pub observer: &'t mut O,
+    laps: u32,
+    idle_polls: u32,
+    changes_seen: u64,
+}
+
+impl Warp {
+    pub fn action_of<'c>(&self, group: Group, launch: &Launch<'c>) -> &'c Action {
+        let function = self.stack.frames[group.frame].function;
+        &launch.code.functions[function].steps[group.step as usize].action
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, group: Group) {
+        let is_alike = |other: &&mut Group| Group { lanes: group.lanes, ..**other } == group;
+        match self.groups.iter_mut().find(is_alike) {
+            Some(other) => other.lanes |= group.lanes,
+            None if group.lanes != 0 => self.groups.push(group),
+            None => {}
+        }
+    }
+
+    /// Takes the next group to run, with the step at which it would overtake another.
+    #[inline(always)]
+    fn take_next(&mut self) -> Option<(Group, u32)> {
+        let is_ready = |group: &Group| group.state == State::Ready;
+        if self.groups.len() == 1 {
+            return self.groups.pop_if(|only| is_ready(only)).map(|only| (only, u32::MAX));
+        }
+        let rank = |group: &Group| (Reverse(self.stack.frames[group.frame].depth), group.step);
+        let ready = self.groups.iter().enumerate().filter(|(_, group)| is_ready(group));
+        let (index, _) = ready.min_by_key(|(_, group)| rank(group))?;
+        let next = self.groups.swap_remove(index);
+        let rivals =
+            self.groups.iter().filter(|group| is_ready(group) && group.frame == next.frame);
+        Some((next, rivals.map(|group| group.step).min().unwrap_or(u32::MAX)))
+    }
+
+    #[inline(always)]
+    pub fn is_in_exchange(&self) -> bool {
+        self.groups.iter().any(|group| matches!(group.state, State::Awaiting(_)))
+    }
+
+    /// Makes ready the groups that are due, `steps` further on.
+    #[inline(always)]
+    pub fn release(&mut self, steps: u32, is_due: impl Fn(&Self, Group) -> bool) {
+        for index in (0..self.groups.len()).rev() {
+            if is_due(self, self.groups[index]) {
+                let group = self.groups.swap_remove(index);
+                self.add(Group { step: group.step + steps, state: State::Ready, ..group });
+            }
+        }
+    }
+}
+
+impl<'t, O: Observer> Turn<'t, O> {
+    #[inline(always)]
+    pub fn new(
+        launch: &'t Launch<'t>,
+        warp: &'t mut Warp,
+        number: u16,
+        common: &'t mut Common,
+        observer: &'t mut O,
+    ) -> Self {
+        let changes_seen = common.changes;
+        Self { launch, warp, number, common, observer, laps: 0, idle_polls: 0, changes_seen }
+    }
+
+    pub fn position(&self) -> Position {
+        Position { block: self.common.index, warp: self.number }
+    }
+
+    pub fn mishap(&mut self, point: PointId, lane: usize, mishap: Mishap) {
+        self.observer.mishap(point, self.number * LANES as u16 + lane as u16, mishap);
+    }
+
+    pub fn fault(&mut self, point: PointId, lane: usize, mishap: Mishap, code: ErrorCode) -> Stop {
+        self.mishap(point, lane, mishap);
+        Stop::Fault(code)
+    }
+
+    /// Runs until every lane has exited or must wait, or the turn is over.
+    #[inline(always)]
+    pub fn run(&mut self) -> Result<(), Stop> {
+        while self.laps < LAPS_IN_A_TURN {
+            match self.warp.take_next() {
+                Some((group, limit)) => self.run_group(group, limit)?,
+                None if self.warp.is_in_exchange() && self.complete_exchange(false) => {}
+                None => break,
+            }
+        }
+        self.common.laps += u64::from(self.laps);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn run_group(&mut self, mut group: Group, limit: u32) -> Result<(), Stop> {
+        let (frame, launch) = (group.frame, self.launch);
+        let steps = &launch.code.functions[self.warp.stack.frames[frame].function].steps[..];
+        while group.step < limit {
+            let (step, registers) =
+                (&steps[group.step as usize], &mut self.warp.stack.registers[frame]);
+            let mut mask = group.lanes;
+            if let Some((predicate, flip)) = step.guard {
+                mask &= registers.predicates[predicate as usize] ^ flip;
+                if mask == 0 {
+                    group.step += 1;
+                    continue;
+                }
+            }
+            match &step.action {
+                Action::Compute(compute) => compute(registers, mask),
+                Action::Transfer(transfer) => self.transfer(transfer, frame, mask)?,
+                &Action::Jump(target) if mask == group.lanes => {
+                    group.step = target;
+                    continue;
+                }
+                &Action::Repeat { target, id } => {
+                    let state = self.lap(id);
+                    if mask == group.lanes && state == State::Ready && self.laps < LAPS_IN_A_TURN {
+                        group.step = target;
+                        continue;
+                    }
+                    self.warp.add(Group { lanes: mask, step: target, state, frame });
+                    self.warp.add(Group {
+                        lanes: group.lanes & !mask,
+                        step: group.step + 1,
+                        ..group
+                    });
+                    return Ok(());
+                }
+                Action::Test { .. } if !self.observer.follows_tests() => {}
+                Action::Collective(collective)
+                    if self.exchange_at_once(collective, frame, mask) => {}
+                Action::Test { .. }
+                | Action::Divide { .. }
+                | Action::Fence(_)
+                | Action::ActiveMask(_)
+                | Action::Clock(_) => self.step_in_place(&step.action, frame, mask),
+                action => {
+                    self.warp.add(Group {
+                        lanes: group.lanes & !mask,
+                        step: group.step + 1,
+                        ..group
+                    });
+                    return self.step_away(action, Group { lanes: mask, ..group });
+                }
+            }
+            group.step += 1;
+        }
+        self.warp.add(group);
+        Ok(())
+    }
+
+    /// Counts a trip round a loop, and tells what the lanes that made it are to do.
+    #[inline(always)]
+    fn lap(&mut self, id: u32) -> State {
+        self.laps += 1;
+        self.common.loops_taken[id as usize] = true;
+        if !self.launch.code.loops[id as usize].polls {
+            return State::Ready;
+        }
+        let is_idle =
+            std::mem::replace(&mut self.changes_seen, self.common.changes) == self.common.changes;
+        self.idle_polls = if is_idle { self.idle_polls + 1 } else { 0 };
+        if self.idle_polls < PATIENT_POLLS && self.laps < LAPS_IN_A_TURN {
+            return State::Ready;
+        }
+        self.common.rests += if is_idle { 1 } else { u64::from(LAPS_IN_A_TURN) };
+        self.idle_polls = 0;
+        State::Resting
+    }
+
+    fn step_in_place(&mut self, action: &Action, frame: usize, mask: Mask) {
+        let registers = &mut self.warp.stack.registers[frame];
+        let mut fill = |to: Register, value: u64| registers.set_row(to, [value; LANES], mask);
+        match *action {
+            Action::ActiveMask(to) => fill(to, mask.into()),
+            // Each reading moves the clock on by a share of the time so far, so that a timed wait soon ends.
+            Action::Clock(to) => {
+                self.warp.clock += 64 + (self.warp.clock / 16).min(1 << 20);
+                fill(to, self.launch.clock + self.warp.clock)
+            }
+            Action::Fence(scope) => self.observer.fence(self.number, mask, scope),
+            Action::Test { value, limit, slack } => {
+                let sides = |lane| {
+                    (
+                        registers.get(value, lane),
+                        registers.get(limit, lane).wrapping_add(slack.into()),
+                    )
+                };
+                self.observer.tested(self.number, mask, &sides)
+            }
+            Action::Divide { divisor, bits, point } => {
+                let divisors = registers.row(divisor);
+                let by_zero = mask & mask_where(|lane| divisors[lane] << (64 - bits) == 0);
+                if by_zero != 0 {
+                    self.mishap(point, first_lane(by_zero), Mishap::DividedByZero);
+                }
+            }
+            _ => unreachable!("the caller chose one of these"),
+        }
+    }
+
+    /// A step after which the group is not simply at the next one.
+    #[inline(always)]
+    fn step_away(&mut self, action: &Action, group: Group) -> Result<(), Stop> {
+        match action {
+            &Action::Jump(step) => self.warp.add(Group { step, ..group }),
+            Action::Barrier(barrier) => self.arrive(barrier, group),
+            Action::Collective(collective) => self.await_lanes(collective, group),
+            Action::Call(call) => return self.call(call, group),
+            Action::Return if group.frame > 0 => self.return_from(group),
+            Action::Return | Action::Exit => self.warp.live &= !group.lanes,
+            &Action::Trap(point) => {
+                let lane = first_lane(group.lanes);
+                return Err(self.fault(point, lane, Mishap::Trapped, ErrorCode::LAUNCH_FAILURE));
+            }
+            Action::Unsupported(what, point) => {
+                return Err(Stop::Unsupported(what.to_string(), *point));
+            }
+            _ => unreachable!("the caller takes the other steps"),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,280 @@
+//! Runs a launch's blocks: on every core while they keep to their own memory, and else in order.
+//! Either way, what they print and what is seen of them is put together in the order of the blocks.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+
+use crate::sim::exec::{Block, Cycle, Pause, Postponed, Stop};
+use crate::sim::locked;
+use crate::sim::observe::{Objection, Seen, Watch, Witness};
+use crate::trace::Counter;
+
+/// Waking the other cores costs about this much, so a shorter launch is left to one.
+const WORTH_SHARING: Duration = Duration::from_micros(60);
+/// A core takes blocks of about so many threads in all at a time.
+const THREADS_IN_A_BATCH: u64 = 8192;
+/// Blocks that wait for each other. A real card holds only a few thousand too.
+const MAX_RESIDENT: usize = 4096;
+/// After so long, the pace so far tells whether the launch can finish in time.
+const TRIAL: Duration = Duration::from_millis(700);
+/// A card's buffer for `printf` drops text as well.
+const MAX_OUTPUT_BYTES: usize = 32 << 20;
+
+#[derive(Clone, Copy)]
+pub struct Limit<'l> {
+    pub deadline: Instant,
+    pub percent: &'l Counter,
+}
+
+#[derive(Default)]
+pub enum Ending {
+    #[default]
+    Finished,
+    Stopped(Stop),
+    Endless {
+        cycle: Cycle,
+        block: u32,
+    },
+    /// With about how many blocks would have fitted in the time.
+    OutOfTime {
+        blocks: u64,
+    },
+}
+
+#[derive(Default)]
+pub struct Outcome {
+    pub ending: Ending,
+    pub seen: Seen,
+    pub output: Vec<u8>,
+}
+
+/// What some blocks in a row have left.
+#[derive(Default)]
+struct Batch {
+    blocks: u64,
+    seen: Seen,
+    output: Vec<u8>,
+    postponed: Vec<Postponed>,
+}
+
+#[derive(Default)]
+struct Gathered {
+    outcome: Outcome,
+    /// The blocks that are in the outcome, and batches that came before their turn.
+    blocks: u64,
+    early: BTreeMap<u64, Batch>,
+}
+
+struct Grid<'g, 'launch> {
+    watch: &'g Watch<'launch>,
+    limit: Limit<'g>,
+    began: Instant,
+    next: AtomicU64,
+    done: AtomicU64,
+    gathered: Mutex<Gathered>,
+}
+
+/// A block with its observer.
+struct Runner<'r, 'launch> {
+    block: Block,
+    witness: Witness<'r, 'launch>,
+    number: u64,
+}
+
+/// Where a block stands when it gives way.
+enum Halt {
+    Finished,
+    Waiting(Option<Cycle>),
+    Ends(Ending),
+}
+
+pub fn run(watch: &Watch, limit: Limit) -> Outcome {
+    let grid = Grid {
+        watch,
+        limit,
+        began: Instant::now(),
+        next: 0.into(),
+        done: 0.into(),
+        gathered: Mutex::default(),
+    };
+    let ending = if watch.is_parallel { grid.run_anywhere() } else { grid.run_in_order() };
+    limit.percent.set(0);
+    Outcome { ending, ..std::mem::take(&mut locked(&grid.gathered).outcome) }
+}
+
+impl<'r, 'launch> Runner<'r, 'launch> {
+    fn new(watch: &'r Watch<'launch>) -> Self {
+        Self { block: Block::new(watch.launch), witness: Witness::new(watch), number: 0 }
+    }
+
+    fn start(&mut self, watch: &Watch, number: u64) {
+        self.block.start(watch.launch, number);
+        self.witness.start_block(number);
+        self.number = number;
+    }
+
+    fn hand_over(&mut self, batch: &mut Batch) {
+        batch.seen.sightings.append(&mut self.witness.notes.sightings);
+        batch.output.append(&mut self.block.common.output);
+        batch.postponed.append(&mut self.block.common.postponed);
+    }
+}
+
+impl Grid<'_, '_> {
+    fn total(&self) -> u64 {
+        self.watch.launch.grid.count()
+    }
+
+    fn time_is_up(&self) -> Option<Ending> {
+        let (now, done) = (Instant::now(), self.done.load(Ordering::Relaxed));
+        let (spent, allowed) =
+            (now - self.began, self.limit.deadline.saturating_duration_since(self.began));
+        let blocks = (done as f64 * allowed.as_secs_f64() / spent.as_secs_f64()) as u64;
+        self.limit.percent.set(100 * done / self.total());
+        // The first blocks may be the slowest, and those under way are not counted, hence the margin.
+        let is_hopeless = spent > TRIAL && done >= 32 && blocks < self.total() / 2;
+        (is_hopeless || now > self.limit.deadline).then_some(Ending::OutOfTime { blocks })
+    }
+
+    /// `meanwhile` is called now and then in a long block.
+    fn advance(&self, runner: &mut Runner, batch: &mut Batch, meanwhile: &mut dyn FnMut()) -> Halt {
+        let launch = self.watch.launch;
+        let halt = loop {
+            let pause = runner.block.run(launch, &mut runner.witness);
+            let cycle = matches!(pause, Pause::Busy | Pause::Stalled)
+                .then(|| runner.block.cycle(launch))
+                .flatten();
+            match (pause, cycle) {
+                (Pause::Finished, _) => {
+                    runner.witness.finish_block();
+                    batch.seen.probes.append(&mut runner.witness.probes);
+                    batch.blocks += 1;
+                    break Halt::Finished;
+                }
+                (Pause::Stopped(stop), _) => break Halt::Ends(Ending::Stopped(stop)),
+                _ if self.watch.is_called_off() => break Halt::Ends(Ending::Stopped(Stop::Ruled)),
+                (_, Some(cycle)) if !cycle.reads_memory => {
+                    break Halt::Ends(Ending::Endless { cycle, block: runner.number as u32 });
+                }
+                _ if let Some(ending) = self.time_is_up() => break Halt::Ends(ending),
+                (Pause::Stalled, _) | (_, Some(_)) => break Halt::Waiting(cycle),
+                (Pause::Busy, None) => meanwhile(),
+            }
+        };
+        runner.hand_over(batch);
+        halt
+    }
+
+    fn gather(&self, gathered: &mut Gathered, mut batch: Batch) {
+        let outcome = &mut gathered.outcome;
+        self.watch.apply(&batch.postponed);
+        outcome.seen.sightings.append(&mut batch.seen.sightings);
+        outcome.seen.probes.append(&mut batch.seen.probes);
+        if outcome.output.len() < MAX_OUTPUT_BYTES {
+            outcome.output.append(&mut batch.output);
+        }
+        gathered.blocks += batch.blocks;
+    }
+
+    fn run_anywhere(&self) -> Ending {
+        let out_of_time = Mutex::new(None);
+        let work = |meanwhile: &mut dyn FnMut()| match self.run_batches(meanwhile) {
+            Ending::Finished | Ending::Stopped(Stop::Ruled) => {}
+            ending @ Ending::OutOfTime { .. } => {
+                *locked(&out_of_time) = Some(ending);
+                self.watch.call_off();
+            }
+            // Which block fails first, and what the others have done by then, must not depend on the cores.
+            _ => self.watch.object(Objection::BlocksMeet),
+        };
+        rayon::in_place_scope(|scope| {
+            let mut is_alone = true;
+            work(&mut || {
+                if is_alone && self.began.elapsed() > WORTH_SHARING {
+                    is_alone = false;
+                    let left = self.total().saturating_sub(self.next.load(Ordering::Relaxed));
+                    let helpers = (rayon::current_num_threads() as u64 - 1).min(left);
+                    (0..helpers).for_each(|_| scope.spawn(|_| work(&mut || {})));
+                }
+            })
+        });
+        locked(&out_of_time).take().unwrap_or_default()
+    }
+
+    fn run_batches(&self, meanwhile: &mut dyn FnMut()) -> Ending {
+        /// Each core should get several batches, so that all finish at about one time.
+        const MIN_BATCHES: u64 = 256;
+        let size = (THREADS_IN_A_BATCH / self.watch.launch.block.count())
+            .min(self.total() / MIN_BATCHES)
+            .max(1);
+        let mut runner = None;
+        loop {
+            let (first, mut batch) =
+                (self.next.fetch_add(size, Ordering::Relaxed), Batch::default());
+            if first >= self.total() || self.watch.is_called_off() {
+                return Ending::Finished;
+            }
+            let runner = runner.get_or_insert_with(|| Runner::new(self.watch));
+            for number in first..self.total().min(first + size) {
+                runner.start(self.watch, number);
+                match self.advance(runner, &mut batch, meanwhile) {
+                    Halt::Finished => meanwhile(),
+                    Halt::Waiting(_) => {
+                        self.watch.object(Objection::BlocksMeet);
+                        return Ending::Stopped(Stop::Ruled);
+                    }
+                    Halt::Ends(ending) => return ending,
+                }
+            }
+            self.done.fetch_add(batch.blocks, Ordering::Relaxed);
+            let gathered = &mut *locked(&self.gathered);
+            gathered.early.insert(first, batch);
+            while let Some(batch) = gathered.early.remove(&gathered.blocks) {
+                self.gather(gathered, batch);
+            }
+            if let Some(ending) = self.time_is_up() {
+                return ending;
+            }
+        }
+    }
+
+    /// A block that waits is set aside, and gets another turn when no new one can start.
+    fn run_in_order(&self) -> Ending {
+        let (mut waiting, mut spare, mut next) = (VecDeque::new(), None, 0);
+        // How many waiting blocks in a row have come back to an earlier state.
+        let mut stuck = 0;
+        loop {
+            let mut runner = if next < self.total() && waiting.len() < MAX_RESIDENT {
+                let mut runner = spare.take().unwrap_or_else(|| Runner::new(self.watch));
+                runner.start(self.watch, next);
+                next += 1;
+                runner
+            } else if let Some(runner) = waiting.pop_front() {
+                runner
+            } else {
+                return Ending::Finished;
+            };
+            let mut batch = Batch::default();
+            let halt = self.advance(&mut runner, &mut batch, &mut || {});
+            self.done.fetch_add(batch.blocks, Ordering::Relaxed);
+            self.gather(&mut locked(&self.gathered), batch);
+            stuck = if let Halt::Waiting(Some(_)) = halt { stuck + 1 } else { 0 };
+            match halt {
+                Halt::Ends(ending) => return ending,
+                Halt::Waiting(Some(cycle))
+                    if stuck > 2 * (waiting.len() + 1)
+                        && (next == self.total() || waiting.len() + 1 == MAX_RESIDENT) =>
+                {
+                    return Ending::Endless { cycle, block: runner.number as u32 };
+                }
+                Halt::Waiting(_) => waiting.push_back(runner),
+                Halt::Finished => match self.time_is_up() {
+                    Some(ending) => return ending,
+                    None => spare = Some(runner),
+                },
+            }
+        }
+    }
+}

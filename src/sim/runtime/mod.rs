@@ -1,0 +1,295 @@
+//! Answers a program's calls as NVIDIA's runtime would. `tests/data/cuda-facts` holds it to a real card.
+
+mod binaries;
+mod card;
+mod fatbin;
+mod grid;
+mod guard;
+mod launches;
+mod memory;
+mod streams;
+mod transfers;
+mod work;
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::ffi::CString;
+use std::sync::{LazyLock, Mutex};
+use std::time::{Duration, Instant};
+
+use super::exec::Heap;
+use super::locked;
+use super::observe::Ledger;
+use crate::api::{self, Answer, Call, Configuration, Request, Scope, Stream};
+use crate::compile::{Compiled, Layout};
+use crate::run::{ErrorCode, KNOWN_CODES};
+use crate::source::Program;
+use crate::trace::{Trace, give_up};
+use binaries::Binaries;
+pub use card::info;
+pub use guard::on_fault;
+use memory::Buffers;
+use streams::Streams;
+use work::Work;
+
+const INVALID: ErrorCode = ErrorCode::INVALID_VALUE;
+/// A host that has not waited for its callback by now may be waiting for it in some way of its own.
+const CALLBACK_DELAY: Duration = Duration::from_millis(50);
+
+thread_local! {
+    static LAST_ERROR: Cell<ErrorCode> = const { Cell::new(ErrorCode::SUCCESS) };
+    static CONFIGURATIONS: RefCell<Vec<Configuration>> = const { RefCell::new(Vec::new()) };
+}
+
+#[derive(Clone, Copy)]
+pub struct Setup {
+    pub trace: &'static Trace,
+    pub program: &'static Program,
+    pub compiled: &'static Compiled,
+    /// A program that would take longer is given up as too large.
+    pub seconds: u64,
+    pub draws_maps: bool,
+}
+
+pub struct Sim(Mutex<Machine>);
+
+struct Machine {
+    setup: Setup,
+    started: Instant,
+    has_stuck_loop: bool,
+    binaries: Binaries,
+    buffers: Buffers,
+    ledger: Ledger,
+    streams: Streams<Work>,
+    heap: Mutex<Heap>,
+    /// By the numbers of `cudaLimit`.
+    limits: [u64; 7],
+    /// How this toolkit lays out `cudaDeviceProp`.
+    properties: OnceCell<Option<Layout>>,
+    /// A kernel's fault, for good.
+    fault: Option<ErrorCode>,
+}
+
+impl Sim {
+    pub fn new(setup: Setup) -> Self {
+        Self(Mutex::new(Machine {
+            started: Instant::now(),
+            has_stuck_loop: setup.program.has_stuck_loop(),
+            binaries: Binaries::default(),
+            buffers: Buffers::default(),
+            ledger: Ledger::new(setup.trace, setup.program, setup.draws_maps),
+            streams: Streams::new(),
+            heap: Mutex::new(Heap::new(card::LIMITS[card::HEAP_LIMIT])),
+            limits: card::LIMITS,
+            properties: OnceCell::new(),
+            fault: None,
+            setup,
+        }))
+    }
+
+    pub fn call(&'static self, call: &Call) -> u64 {
+        let words = &call.arguments.words;
+        let answer = match call.request {
+            Request::RegisterBinary { wrapper } => return locked(&self.0).register_binary(wrapper),
+            Request::InitializeBinary => return 1,
+            Request::Untraced => return untraced(call),
+            Request::ReadError { clears: true } => return LAST_ERROR.take().0 as u64,
+            Request::ReadError { clears: false } => return LAST_ERROR.get().0 as u64,
+            Request::Configure(configuration) => {
+                Ok(CONFIGURATIONS.with_borrow_mut(|stack| stack.push(configuration)))
+            }
+            Request::TakeConfiguration => match CONFIGURATIONS.with_borrow_mut(Vec::pop) {
+                Some(Configuration { grid, block, shared_bytes, stream }) => {
+                    api::write(words[0], grid)
+                        .and(api::write(words[1], block))
+                        .and(api::write(words[2], shared_bytes))
+                        .and(api::write(words[3], stream))
+                }
+                None => Err(ErrorCode::MISSING_CONFIGURATION),
+            },
+            Request::GetKernel { out, stub } => api::write(out, stub),
+            _ if matches!(call.name, "cudaLaunchHostFunc" | "cudaStreamAddCallback") => {
+                self.add_callback(call)
+            }
+            _ => locked(&self.0).answer(call),
+        };
+        let code = answer.err().unwrap_or_default();
+        if code.is_failure() {
+            LAST_ERROR.set(code);
+        }
+        code.0 as u64
+    }
+
+    fn add_callback(&'static self, call: &Call) -> Answer {
+        let [stream, function, data, ..] = call.arguments.words;
+        let callback = Work::Callback {
+            function,
+            data,
+            stream: (call.name == "cudaStreamAddCallback").then_some(stream),
+        };
+        let mut machine = locked(&self.0);
+        let lane = machine.streams.lane(Stream(stream))?;
+        machine.enqueue(lane, callback, false)?;
+        let due = machine.streams.next_in(lane);
+        std::thread::spawn(move || {
+            std::thread::sleep(CALLBACK_DELAY);
+            // The program learns from its callback that the work is done, as from a wait.
+            let _ = locked(&self.0).wait_for(&due);
+        });
+        Ok(())
+    }
+
+    pub fn queue_was_full(&self) -> bool {
+        locked(&self.0).streams.was_full
+    }
+
+    /// The program has ended: runs what is queued, unless it ended inside the simulator.
+    pub fn finish(&self) {
+        if let Ok(mut machine) = self.0.try_lock()
+            && machine.wait(Scope::Device).is_ok()
+        {
+            machine.ledger.report_gaps(None);
+        }
+    }
+}
+
+/// The functions that give no error code.
+fn untraced(call: &Call) -> u64 {
+    /// The program may keep the pointers for good.
+    static TEXTS: LazyLock<Vec<[CString; 2]>> = LazyLock::new(|| {
+        KNOWN_CODES
+            .iter()
+            .map(|known| {
+                [known.name, known.text].map(|text| CString::new(text).unwrap_or_default())
+            })
+            .collect()
+    });
+    let text = |column: usize| {
+        let row = KNOWN_CODES.iter().position(|known| known.code.0 == call.arguments.int(0));
+        row.map_or(c"unrecognized error code", |row| &TEXTS[row][column]).as_ptr() as u64
+    };
+    match call.name {
+        "cudaGetErrorName" => text(0),
+        "cudaGetErrorString" => text(1),
+        // It returns a struct, whose place x86-64 passes first and expects back.
+        _ => call.arguments.words[0],
+    }
+}
+
+impl Machine {
+    fn health(&self) -> Answer {
+        self.fault.map_or(Ok(()), Err)
+    }
+
+    fn answer(&mut self, call: &Call) -> Answer {
+        match call.request {
+            Request::RegisterKernel { binary, stub, name } => {
+                Ok(self.binaries.register_kernel(binary, stub, api::text(name)))
+            }
+            Request::RegisterVariable { binary, host, name, is_managed, .. } => {
+                self.register_variable(binary, host, &api::text(name), is_managed)
+            }
+            Request::Properties { out, device } => {
+                card::only(device).and_then(|()| self.describe(out))
+            }
+            Request::Attribute { out, attribute, device } => {
+                card::only(device).and_then(|()| api::write(out, card::attribute(attribute)))
+            }
+            Request::Reset => self.reset(),
+            Request::Other
+                if let Some(answer) = card::answer(call, self.setup.compiled.runtime_version) =>
+            {
+                answer
+            }
+            _ => self.health().and_then(|()| self.answer_with_context(call)),
+        }
+    }
+
+    /// The calls that fail once a kernel has faulted.
+    fn answer_with_context(&mut self, call: &Call) -> Answer {
+        let (arguments, [first, second, ..]) = (call.arguments, call.arguments.words);
+        match (call.request, call.name) {
+            (Request::Launch(launch), _) => self.launch(&launch, call),
+            (Request::Allocate { memory, out, bytes, rows, pitch_out }, name) => {
+                let pitch =
+                    if pitch_out.is_some() { bytes.next_multiple_of(card::PITCH) } else { bytes };
+                api::write(out, 0u64)?;
+                let address = self.allocate(
+                    memory,
+                    pitch.saturating_mul(rows),
+                    call.buffer_name,
+                    name.ends_with("Async"),
+                )?;
+                pitch_out.map_or(Ok(()), |at| api::write(at, pitch)).and(api::write(out, address))
+            }
+            (Request::Free { memory, address, stream }, _) => self.free(memory, address, stream),
+            (Request::Pin { address, bytes }, _) => self.pin(address, bytes, call.buffer_name),
+            (Request::Unpin { address }, _) => self.unpin(address),
+            (Request::Copy(copy), _) => self.copy(copy, call.site),
+            (Request::Fill { to, value, stream }, _) => {
+                self.fill(to, value as u8, stream, call.site)
+            }
+            (Request::SymbolAddress { out, symbol }, _) => api::write(out, self.symbol(symbol)?.0),
+            (Request::Wait(scope), _) => self.wait(scope),
+            (Request::Query(scope), _) => self.streams.poll(scope).and_then(|()| self.wait(scope)),
+            (Request::RecordEvent { event, stream }, _) => self.streams.record(event, stream),
+            (Request::ElapsedTime { out, start, end }, _) => {
+                api::write(out, self.streams.elapsed_ms(start, end)?)
+            }
+            (_, "cudaGetSymbolSize") => api::write(first, self.symbol(second)?.1),
+            (_, "cudaStreamCreate") => api::write(first, self.streams.create_stream(0)),
+            (_, "cudaStreamCreateWithFlags" | "cudaStreamCreateWithPriority") => {
+                match arguments.int(1) {
+                    flags @ 0..=1 => api::write(first, self.streams.create_stream(flags)),
+                    _ => Err(INVALID),
+                }
+            }
+            (_, "cudaStreamDestroy") => self.streams.destroy_stream(first),
+            (_, "cudaStreamWaitEvent") => self.streams.wait_for_event(Stream(first), second),
+            (_, "cudaEventCreate") => api::write(first, self.streams.create_event(0)),
+            (_, "cudaEventCreateWithFlags") => match arguments.int(1) {
+                flags @ 0..=7 => api::write(first, self.streams.create_event(flags)),
+                _ => Err(INVALID),
+            },
+            (_, "cudaEventDestroy") => self.streams.destroy_event(first),
+            (_, "cudaDeviceSetLimit" | "cudaThreadSetLimit") => {
+                self.set_limit(arguments.int(0) as usize, second)
+            }
+            (_, "cudaDeviceGetLimit") => {
+                api::write(first, *self.limits.get(arguments.int(1) as usize).ok_or(INVALID)?)
+            }
+            _ => self
+                .answer_about_memory(call)
+                .or_else(|| self.answer_about_kernel(call))
+                .unwrap_or_else(|| {
+                    let what = format!("{} (`{}`)", card::feature_of(call.name), call.name);
+                    give_up(self.setup.trace, launches::lacking(&what, call.site))
+                }),
+        }
+    }
+
+    fn set_limit(&mut self, limit: usize, value: u64) -> Answer {
+        const MAX_STACK_BYTES: u64 = 512 << 10;
+        let slot = self
+            .limits
+            .get_mut(limit)
+            .filter(|_| limit != card::STACK_LIMIT || value <= MAX_STACK_BYTES);
+        *slot.ok_or(INVALID)? = value;
+        locked(&self.heap).limit = self.limits[card::HEAP_LIMIT];
+        Ok(())
+    }
+
+    /// After a fault a card's context stays lost, and so does this one.
+    fn reset(&mut self) -> Answer {
+        const UNAVAILABLE: ErrorCode = ErrorCode(46);
+        if self.wait(Scope::Device).is_err() {
+            self.fault = Some(UNAVAILABLE);
+            return Ok(());
+        }
+        self.free_everything();
+        self.initialize_variables(0);
+        self.streams.reset();
+        self.limits = card::LIMITS;
+        *locked(&self.heap) = Heap::new(card::LIMITS[card::HEAP_LIMIT]);
+        Ok(())
+    }
+}

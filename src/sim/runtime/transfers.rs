@@ -1,0 +1,186 @@
+//! Copies and fills.
+
+use std::ops::Range;
+
+use super::work::Work;
+use super::{INVALID, Machine};
+use crate::api::{self, Answer, Rows, Stream};
+use crate::run::{Direction, ErrorCode, Site};
+use crate::sim::exec::{BufferIndex, Bytes, Effect};
+use crate::sim::observe::{Footprint, Tracks};
+
+pub struct End {
+    pub rows: Rows,
+    /// With the offset in it. `None` in pageable memory.
+    pub buffer: Option<(BufferIndex, u64)>,
+}
+
+enum Source {
+    Memory(End),
+    /// A copy from pageable memory takes its bytes at once, as the driver's does.
+    Staged(Vec<u8>, Rows),
+    Value(u8),
+}
+
+pub struct Transfer {
+    pub to: End,
+    from: Source,
+    site: Site,
+}
+
+impl Transfer {
+    pub fn source(&self) -> Option<&End> {
+        if let Source::Memory(end) = &self.from { Some(end) } else { None }
+    }
+}
+
+impl End {
+    /// Offsets in its buffer.
+    fn ranges(&self) -> impl Iterator<Item = Range<u64>> {
+        let (start, Rows { pitch, bytes, count, .. }) =
+            (self.buffer.map_or(0, |(_, offset)| offset), self.rows);
+        (0..count).map(move |row| start + row * pitch..start + row * pitch + bytes)
+    }
+}
+
+impl Machine {
+    fn end(&self, rows: Rows) -> Answer<End> {
+        Ok(End { rows, buffer: self.buffers.locate(rows)? })
+    }
+
+    fn is_on_host(&self, end: &End) -> bool {
+        end.buffer.is_none_or(|(index, _)| self.buffers.space_of(index).is_host_visible())
+    }
+
+    pub(super) fn copy(&mut self, mut copy: api::Copy, site: &Site) -> Answer {
+        if copy.to.total() == 0 {
+            return Ok(());
+        } else if let Some((end, offset)) = copy.symbol {
+            let (rows, forbidden) = match end {
+                api::End::To => (&mut copy.to, Direction::DeviceToHost),
+                api::End::From => (&mut copy.from, Direction::HostToDevice),
+            };
+            let (address, bytes) = self.symbol(rows.start)?;
+            rows.start = address
+                + Some(offset)
+                    .filter(|offset| offset.saturating_add(rows.bytes) <= bytes)
+                    .ok_or(INVALID)?;
+            if [forbidden, Direction::HostToHost].contains(&copy.direction) {
+                return Err(ErrorCode::INVALID_DIRECTION);
+            }
+        }
+        if copy.direction == Direction::Invalid {
+            return Err(ErrorCode::INVALID_DIRECTION);
+        } else if copy.to.count > 1 && copy.to.bytes > copy.to.pitch.min(copy.from.pitch) {
+            return Err(ErrorCode::INVALID_PITCH);
+        }
+        let (to, from, lane) =
+            (self.end(copy.to)?, self.end(copy.from)?, self.streams.lane(copy.stream)?);
+        let is_possible = match copy.direction {
+            Direction::HostToDevice => to.buffer.is_some(),
+            Direction::DeviceToHost => from.buffer.is_some(),
+            Direction::DeviceToDevice => to.buffer.is_some() && from.buffer.is_some(),
+            _ => true,
+        };
+        is_possible.then_some(()).ok_or(INVALID)?;
+        // https://docs.nvidia.com/cuda/cuda-runtime-api/api-sync-behavior.html
+        let waits = to.buffer.is_none()
+            || copy.direction == Direction::HostToHost
+            || (!copy.is_asynchronous && (self.is_on_host(&to) || self.is_on_host(&from)));
+        let from = match from.buffer {
+            None if !waits => Source::Staged(
+                api::host_bytes(from.rows.start, from.rows.span()).to_vec(),
+                from.rows,
+            ),
+            _ => Source::Memory(from),
+        };
+        self.enqueue(lane, Work::Transfer(Transfer { to, from, site: site.clone() }), waits)
+    }
+
+    pub(super) fn fill(
+        &mut self,
+        rows: Rows,
+        value: u8,
+        stream: Option<Stream>,
+        site: &Site,
+    ) -> Answer {
+        if rows.total() == 0 {
+            return Ok(());
+        }
+        let to = Some(self.end(rows)?)
+            .filter(|to| to.buffer.is_some() && rows.bytes <= rows.pitch)
+            .ok_or(INVALID)?;
+        let (lane, waits) = (
+            self.streams.lane(stream.unwrap_or(Stream::LEGACY))?,
+            stream.is_none() && self.is_on_host(&to),
+        );
+        self.enqueue(
+            lane,
+            Work::Transfer(Transfer { to, from: Source::Value(value), site: site.clone() }),
+            waits,
+        )
+    }
+
+    /// `None` if its buffer has been freed while the transfer was queued.
+    fn bytes_of(&self, end: &End) -> Option<Bytes<'static>> {
+        match end.buffer {
+            Some((index, _)) => {
+                Some(self.buffers.space.extent(index).bytes).filter(|bytes| !bytes.is_empty())
+            }
+            // SAFETY: the program is waiting in the call. A bad pointer ends the worker, as it would under the driver.
+            None => Some(unsafe { Bytes::at(end.rows.start as *mut u8, end.rows.span()) }),
+        }
+    }
+
+    pub(super) fn run_transfer(&mut self, transfer: &Transfer, wants_footprint: bool) -> Footprint {
+        let part = |bytes: Bytes<'static>, range: Range<u64>| {
+            bytes.part(range.start, range.end - range.start)
+        };
+        let Some(to) = self.bytes_of(&transfer.to) else { return Footprint::default() };
+        let targets = transfer.to.ranges().map(|range| part(to, range));
+        match &transfer.from {
+            Source::Value(value) => targets.for_each(|row| row.fill(*value)),
+            Source::Staged(bytes, rows) => {
+                let sources = bytes.chunks(rows.pitch.max(rows.bytes) as usize);
+                targets
+                    .zip(sources)
+                    .for_each(|(row, source)| row.copy_from_slice(&source[..rows.bytes as usize]));
+            }
+            Source::Memory(end) => {
+                let Some(from) = self.bytes_of(end) else { return Footprint::default() };
+                targets.zip(end.ranges()).for_each(|(row, range)| row.copy_from(part(from, range)));
+            }
+        }
+        self.note_transfer(transfer);
+        if wants_footprint { footprint(transfer) } else { Footprint::default() }
+    }
+
+    fn note_transfer(&mut self, transfer: &Transfer) {
+        let mut carries_values = true;
+        if let Some(((index, _), end)) = transfer.source().and_then(|end| Some((end.buffer?, end)))
+        {
+            end.ranges().for_each(|range| self.ledger.note_fetched(index, &range));
+            carries_values = end
+                .ranges()
+                .any(|range| self.ledger.records[index.0 as usize].defined.count_in(range) > 0);
+        }
+        if let Some((index, _)) = transfer.to.buffer.filter(|_| carries_values) {
+            let record = &mut self.ledger.records[index.0 as usize];
+            transfer.to.ranges().for_each(|range| record.defined.insert(range));
+            record.filled_by = Some(transfer.site.clone());
+        }
+    }
+}
+
+fn footprint(transfer: &Transfer) -> Footprint {
+    let tracks = |(end, effect): (Option<&End>, Effect)| {
+        let stretches = end?.ranges().map(|range| (range, transfer.site.clone())).collect();
+        Some(Tracks { buffer: end?.buffer?.0, effect, stretches })
+    };
+    let kind = if matches!(transfer.from, Source::Value(_)) { "memset" } else { "copy" };
+    let ends = [(transfer.source(), Effect::Read), (Some(&transfer.to), Effect::Write)];
+    Footprint {
+        what: format!("the {kind} on {}", transfer.site),
+        tracks: ends.into_iter().filter_map(tracks).collect(),
+    }
+}
