@@ -32,6 +32,8 @@ pub(super) fn build(job: &Job) -> Result<Built, CompileError> {
     let (program, device) = (job.program, (job.order.device)()?);
     let mut files =
         vec![(HOOKS.0.to_owned(), HOOKS.1.to_owned()), ("host.flags".to_owned(), host_flags(job))];
+    // With `-cudart=none`, nvcc would not link device code either.
+    files.push(("libcudart.so".to_owned(), "/* The bridge stands in. */\n".to_owned()));
     for (index, file) in program.files.iter().enumerate() {
         let mut edits = Edits::default();
         edits.redirect_includes(file, |_, _, _| {});
@@ -68,7 +70,8 @@ pub(super) fn build(job: &Job) -> Result<Built, CompileError> {
 fn arguments(job: &Job, device: Device) -> Vec<String> {
     let mut arguments = [
         "-shared",
-        "-cudart=none",
+        "-cudart=shared",
+"-L.",
         "-Ltoolkit",
         "-o",
         "host.so",

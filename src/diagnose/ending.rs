@@ -26,7 +26,7 @@ pub fn crash_or_hang(evidence: &Evidence) -> Vec<Finding> {
             });
             let what = match (*signal, device_memory) {
                 // An `assert` on a result is the program's own check, and a kernel's fault comes first.
-                (libc::SIGABRT, _) if !run.observed.is_empty() || evidence.first_sticky().is_some() => return Vec::new(),
+                (libc::SIGABRT, _) if run.observed.iter().any(Finding::is_error) || evidence.first_sticky().is_some() => return Vec::new(),
                 (_, Some(pointer)) => format!("touches {} from the host. That is device memory: copy it with `cudaMemcpy` first.", evidence.name(pointer)),
                 (libc::SIGFPE, _) => "divides an integer by zero, which the system calls a floating point exception.".to_owned(),
                 (libc::SIGABRT, _) => format!("aborts{last_words}"),
@@ -44,38 +44,33 @@ pub fn crash_or_hang(evidence: &Evidence) -> Vec<Finding> {
                 what,
             )
         }
-        Ending::TimedOut { seconds, site } => {
-            let site = place(site);
-            let why = match inside {
-                Some(call) if let Some(stuck) = stuck_counter(evidence, &site) => {
-                    format!("in `{}`{stuck}", call.name)
-                }
-                Some(call) => format!(
-                    "in `{}`, waiting for a kernel that is endless or slow. --time-limit gives it longer",
-                    call.name
-                ),
-                None if evidence
-                    .tokens_on(&site)
-                    .iter()
-                    .any(|token| INPUT_WORDS.contains(&token.text)) =>
-                {
-                    "waiting for input. Pipe some in".to_owned()
-                }
-                None => format!(
-                    "in host code, with the GPU not to blame{}",
-                    stuck_counter(evidence, &site)
-                        .unwrap_or(". If it is only slow, raise --time-limit".to_owned())
-                ),
-            };
-            (
-                FindingKind::HostHang,
-                site,
-                format!("is where the program still was after {seconds} s: {why}."),
-            )
-        }
+        Ending::TimedOut { seconds, site } => return vec![hang(evidence, place(site), *seconds)],
         Ending::Exited { .. } | Ending::Stopped { .. } => return Vec::new(),
     };
     vec![Finding::error(kind, site.clone(), format!("{} {what}", line(&site)))]
+}
+
+/// Time alone does not show that a program would never end, so without a cause this is only advice.
+fn hang(evidence: &Evidence, site: Site, seconds: u64) -> Finding {
+    let inside = evidence.run.calls.iter().find(|call| call.unfinished);
+    let reads_input = evidence.tokens_on(&site).iter().any(|it| INPUT_WORDS.contains(&it.text));
+    let stuck = stuck_counter(evidence, &site);
+    let why = match (inside, &stuck) {
+        (Some(call), Some(stuck)) => format!("in `{}`{stuck}", call.name),
+        (Some(call), None) => format!(
+            "in `{}`, waiting for a kernel that is endless or slow. --time-limit gives it longer",
+            call.name
+        ),
+        (None, _) if reads_input => "waiting for input. Pipe some in".to_owned(),
+        (None, Some(stuck)) => format!("in host code, with the GPU not to blame{stuck}"),
+        (None, None) => {
+            "in host code, with the GPU not to blame. If it is only slow, raise --time-limit".into()
+        }
+    };
+    let message =
+        format!("{} is where the program still was after {seconds} s: {why}.", line(&site));
+    let has_cause = stuck.is_some() || (inside.is_none() && reads_input);
+    (if has_cause { Finding::error } else { Finding::advice })(FindingKind::HostHang, site, message)
 }
 
 /// A `for` loop on this line or just above, whose step leaves its own counter alone.

@@ -51,6 +51,7 @@ pub fn diagnose(run: &Run, program: &Program) -> Vec<Finding> {
     let evidence = Evidence::new(run, program);
     let mut all: Vec<_> = RULES.iter().flat_map(|rule| rule(&evidence)).collect();
     all.extend(advice::advice(&evidence));
+    all.sort_by_key(|finding| finding.severity);
     let causes: Vec<_> =
         all.iter().filter(|finding| finding.is_error()).map(|finding| finding.kind).collect();
     let mut findings = Vec::<Finding>::new();
@@ -63,7 +64,6 @@ pub fn diagnose(run: &Run, program: &Program) -> Vec<Finding> {
             findings.push(finding);
         }
     }
-    findings.sort_by_key(|finding| finding.severity);
     findings
 }
 
@@ -99,7 +99,8 @@ fn explains(cause: FindingKind, effect: FindingKind) -> bool {
         OutOfBounds => is_bad_pointer || cause == SignedOverflow,
         FailedAllocation => cause == SizeOverflow,
         StaleUpload => matches!(cause, BadSymbolCopy | DeviceVariableOnHost),
-        Race => matches!(cause, ShadowedIndex | DivergentBarrier | OutOfBounds),
+        Race => matches!(cause, ShadowedIndex | DivergentBarrier | BadWarpMask),
+        HostHang => cause == KernelHang,
         GridTooSmall => is_bad_access || cause == ShadowedIndex,
         UninitializedRead => {
             lost_data

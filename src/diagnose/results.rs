@@ -50,6 +50,10 @@ pub fn not_copied_back(evidence: &Evidence) -> Vec<Finding> {
     let Some(last_launch) = evidence.accepted_launches().map(|(call, _)| call.last).max() else {
         return Vec::new();
     };
+    // A library or a graph may have fetched it.
+    if run.calls.iter().any(|call| call.op == Op::Opaque) {
+        return Vec::new();
+    }
     let fetches_anything = evidence
         .copies()
         .any(|(call, copy)| call.last > last_launch && copy.from.buffer().is_some());

@@ -97,7 +97,14 @@ pub enum EngineError {
     Cancelled,
     /// A missing tool, a bad setting, an absent recording. The message names the next step.
     #[error("{0:#}")]
-    Setup(#[from] anyhow::Error),
+    Setup(anyhow::Error),
+}
+
+/// `#[from]` would make it a source too, and a report would then give its text twice.
+impl From<anyhow::Error> for EngineError {
+    fn from(error: anyhow::Error) -> Self {
+        Self::Setup(error)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

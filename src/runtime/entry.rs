@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::ffi::CString;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicPtr, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering};
 
 use super::tracer::Origin;
 use super::{Backend, runtime, tracer};
@@ -26,6 +26,13 @@ pub struct Function {
     /// The stream that 0 stands for.
     default_stream: Stream,
     forwarded: Option<gpu::Function>,
+}
+
+static IS_UNLOADED: AtomicBool = AtomicBool::new(false);
+
+/// nvcc links the runtime after the program's own code, so it shuts down before their global objects do.
+pub extern "C" fn unload() {
+    IS_UNLOADED.store(true, Ordering::Relaxed);
 }
 
 thread_local! {
@@ -95,6 +102,9 @@ impl Function {
                 let result = self.send_plainly(request, arguments);
                 tracer().note_registration(request);
                 return result;
+            }
+            _ if IS_UNLOADED.load(Ordering::Relaxed) && self.name.starts_with("cuda") => {
+                return ErrorCode::UNLOADING.0 as u64;
             }
             _ => return self.trace(request, arguments, returns_to),
         }

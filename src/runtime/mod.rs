@@ -23,6 +23,7 @@ use crate::run::{Card, Pointer, Source};
 use crate::sim::Sim;
 use crate::source::Program;
 use crate::trace::Trace;
+pub use entry::unload;
 use tracer::Tracer;
 
 /// How a program is to be run.

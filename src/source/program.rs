@@ -107,7 +107,7 @@ impl Gatherer<'_> {
                 .transpose()?;
             match (include, header.flatten()) {
                 (Some(include), Some(header)) => {
-                    drop(self.files[index].includes.insert(include.line, header))
+                    self.files[index].includes.insert(include.line, header);
                 }
                 (include, _) => {
                     self.files[index].system_includes.push(include.map(|include| include.name))

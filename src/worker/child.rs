@@ -127,6 +127,7 @@ fn run_program(library: &std::path::Path, words: &[CString]) -> Result<std::conv
         // Registered first, so that it runs after the program's own destructors.
         on_exit(exited, std::ptr::null_mut());
         let library = Library::open(Some(library), RTLD_NOW).map_err(unlinked)?;
+        libc::atexit(runtime::unload);
         let (call, main) = (library.get::<CallMain>("wb_call_main")?, *library.get("main")?);
         libc::exit(call(main, words.len() as i32, arguments.as_ptr(), environ))
     }

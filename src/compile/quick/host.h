@@ -1,5 +1,19 @@
 // What nvcc includes for every program.
+#include <channel_descriptor.h>
+#include <driver_functions.h>
+#include <library_types.h>
+#include <vector_functions.h>
+// cuda_runtime.h keeps some overloads for nvcc, such as the one that takes a symbol's address, and
+// without them a call could mean something else. The guards keep out what only nvcc can read.
+#define __HOST_CONFIG_H__
+#define __COMMON_FUNCTIONS_H__
+#define __DEVICE_FUNCTIONS_H__
+#define __DEVICE_LAUNCH_PARAMETERS_H__
+#define __CUDACC__
 #include <cuda_runtime.h>
+#undef __CUDACC__
+#undef __DEVICE_LAUNCH_PARAMETERS_H__
+
 #include <ctype.h>
 #include <limits.h>
 #include <math.h>
@@ -10,6 +24,19 @@
 #include <utility>
 
 #include "__wb_hooks.h"
+
+// nvcc offers these to host code too.
+#define __WB_EXTREMES(R, A, B, least, most) \
+  static inline R min(A __a, B __b) { R __x = __a, __y = __b; return least; } \
+  static inline R max(A __a, B __b) { R __x = __a, __y = __b; return most; }
+#define __WB_WHOLE(R, A, B) __WB_EXTREMES(R, A, B, __x < __y ? __x : __y, __x > __y ? __x : __y)
+#define __WB_REAL(R, A, B) __WB_EXTREMES(R, A, B, fmin(__x, __y), fmax(__x, __y))
+#define __WB_PAIRS(define, Narrow, Wide) \
+  define(Narrow, Narrow, Narrow) define(Wide, Wide, Wide) define(Wide, Narrow, Wide) define(Wide, Wide, Narrow)
+__WB_PAIRS(__WB_WHOLE, int, unsigned)
+__WB_PAIRS(__WB_WHOLE, long, unsigned long)
+__WB_PAIRS(__WB_WHOLE, long long, unsigned long long)
+__WB_PAIRS(__WB_REAL, float, double)
 
 // A kernel's stub must stay, since the runtime knows the kernel by its address.
 #undef __global__

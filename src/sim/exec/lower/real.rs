@@ -19,6 +19,12 @@ pub fn flushed(value: f32) -> f32 {
     if value.abs() < f32::MIN_POSITIVE { 0f32.copysign(value) } else { value }
 }
 
+/// LLVM takes a NaN put in for a negative number's root to be as good as the CPU's, and drops it.
+#[inline(always)]
+fn root(value: f32) -> f32 {
+    tidy(if value < 0.0 { f32::NAN } else { value.abs().sqrt().copysign(value) })
+}
+
 /// As `.sat` asks. NaN becomes 0.
 #[inline(always)]
 pub fn saturated(value: f64) -> f64 {
@@ -75,7 +81,7 @@ impl Lowering<'_, '_, '_> {
             "neg" => self.unary(|a: f32| tidy(-a)),
             "abs" => self.unary(|a: f32| tidy(a.abs())),
             "rcp" => self.unary(|a: f32| tidy(1.0 / a)),
-            "sqrt" => self.unary(|a: f32| tidy(a.sqrt())),
+            "sqrt" => self.unary(root),
             _ => self.unknown(),
         }
     }
@@ -98,7 +104,7 @@ impl Lowering<'_, '_, '_> {
         let flush = move |value: f32| if flushes { flushed(value) } else { value };
         let work: fn(f32) -> f32 = match self.instruction.opcode {
             "rcp" => return self.unary(move |a| tidy(flush(1.0 / flush(a)))),
-            "sqrt" => return self.unary(move |a| tidy(flush(a).sqrt())),
+            "sqrt" => return self.unary(move |a| root(flush(a))),
             "rsqrt" => return self.unary(move |a| tidy((1.0 / f64::from(flush(a)).sqrt()) as f32)),
             "div" => {
                 return self.binary(move |a: f32, b: f32| {
