@@ -82,7 +82,7 @@ pub fn contradicted_direction(evidence: &Evidence) -> Vec<Finding> {
 
 pub fn memset_value(evidence: &Evidence) -> Vec<Finding> {
     let find = |call: &Call| {
-        let Op::Fill { to, value, .. } = call.op else { return None };
+        let Op::Fill { to, value, bytes } = call.op else { return None };
         let element = evidence
             .uses(to.buffer()?)
             .map(|used| used.element)
@@ -103,7 +103,7 @@ pub fn memset_value(evidence: &Evidence) -> Vec<Finding> {
             value as u8,
             element.bytes
         );
-        (!is_pattern && !call.failed())
+        (!is_pattern && bytes >= element.bytes.into() && !call.failed())
             .then(|| Finding::error(FindingKind::MemsetNonzeroValue, call.site.clone(), message))
     };
     evidence.run.calls.iter().filter_map(find).collect()

@@ -92,8 +92,10 @@ pub fn unwaited_work(evidence: &Evidence) -> Vec<Finding> {
     let launches = |number: u64| {
         if number == 1 { "1 launch".to_owned() } else { format!("{} launches", count(number)) }
     };
+    let has_events = evidence.run.calls.iter().any(|call| *call.name == *"cudaEventElapsedTime");
     let finding = match (&queue.at_last_clock, &queue.at_exit) {
-        (Some(work), _) => {
+        // A program that times the work with events means its own clock for the queueing.
+        (Some(work), _) if !has_events => {
             let message = format!(
                 "The timer stops with {} that nothing has waited for, the last from {}. It measures queueing, not work: call `cudaDeviceSynchronize` first.{stall}",
                 launches(work.launches),

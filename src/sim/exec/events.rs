@@ -30,6 +30,8 @@ pub struct Point {
     /// It stores a real number that it did not merely copy.
     pub computes_real: bool,
     pub is_compare_and_swap: bool,
+    /// An atomic that the host is meant to meet.
+    pub is_system_wide: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -97,6 +97,16 @@ impl Format {
         2 - (1 << (self.exponent_bits - 1))
     }
 
+    pub fn least_normal(self) -> f64 {
+        self.last_place(self.least_exponent() + self.fraction_bits as i32)
+    }
+
+    /// The NaN that keeps the sign and the leading bits of a double's.
+    pub fn nan_like(self, double: u64) -> u64 {
+        let fraction = (double << 12 | 1 << 63) >> (64 - self.fraction_bits);
+        ((double >> 63) * self.sign()) | self.infinity() | fraction
+    }
+
     /// A number too small for a full fraction becomes 0, as `.ftz` asks.
     pub fn flush(self, bits: u64) -> u64 {
         if bits & self.infinity() == 0 { bits & self.sign() } else { bits }

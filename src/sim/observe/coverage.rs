@@ -16,6 +16,7 @@ pub struct Probe {
     thread: u16,
     /// Where each instruction went. `None` for one that ran more than once.
     accesses: BTreeMap<PointId, Option<(BufferIndex, u64, u32)>>,
+    furthest: BTreeMap<BufferIndex, u64>,
     /// The least limit that its position was tested against, and is below.
     limit: Option<u64>,
 }
@@ -48,6 +49,7 @@ pub fn probes_in(launch: &Launch, block: u64) -> Vec<Probe> {
         axis,
         thread: thread as u16,
         accesses: BTreeMap::new(),
+        furthest: BTreeMap::new(),
         limit: None,
     };
     let axes = (0..3).filter(|&axis| {
@@ -66,6 +68,8 @@ impl Probe {
     pub fn follow(&mut self, access: &Access) {
         let at = &access.at;
         if let (Region::Buffer(buffer), Some(lane)) = (access.region, self.lane(at.warp, at.mask)) {
+            let furthest = self.furthest.entry(buffer).or_default();
+            *furthest = at.offset(lane).max(*furthest);
             let entry = self.accesses.entry(at.point);
             entry.and_modify(|again| *again = None).or_insert(Some((
                 buffer,
@@ -73,6 +77,11 @@ impl Probe {
                 at.bytes,
             )));
         }
+    }
+
+    /// Whether the thread has a second element further on, and so more than a one-to-one share.
+    fn reaches(&self, buffer: BufferIndex, offset: u64) -> bool {
+        self.furthest.get(&buffer).is_some_and(|&furthest| furthest >= offset)
     }
 
     pub fn note_test(
@@ -118,6 +127,7 @@ pub fn gap(
                     (launch.space.extent(buffer).bytes.len() - start).div_ceil(stride.max(1));
                 // With no guard, a tail of less than a block shows that the count of blocks was rounded down.
                 let is_tail = writes
+                    && start < stride
                     && room < covered + u64::from(launch.block.along(axis))
                     && launch.grid.along(axis) > 1;
                 let wanted = edge
@@ -126,7 +136,7 @@ pub fn gap(
                     .filter(|&it| it > covered && it <= room)?;
                 let gap =
                     Gap { buffer, offset: end + stride, bytes, writes, axis, covered, wanted };
-                (buffer == first_buffer && is_even && is_from_start).then_some(gap)
+                (buffer == first_buffer && is_even && is_from_start && (writes || !edge.reaches(buffer, gap.offset))).then_some(gap)
             },
         )
     })

@@ -9,6 +9,7 @@ use super::facts::{Element, Fact, Sighting};
 use super::finite;
 use super::footprint::{Footprint, Tracks};
 use super::record::{Record, Users};
+use super::shadow::Stretch;
 use super::watch::{Role, Watch, Wishes};
 use super::words::Words;
 use crate::run::{Dim3, Finding, FindingKind, Severity, Site, ThreadMap};
@@ -169,13 +170,14 @@ impl Reporter {
 
 fn footprint(words: &Words) -> Footprint {
     let mut tracks = Vec::new();
+    let is_private = |it: &Stretch| !words.watch.launch.point(it.point).is_system_wide;
     for (buffer, watched) in words.watch.touched() {
         for (effect, found) in [Effect::Read, Effect::Write, Effect::Update]
             .into_iter()
             .zip(watched.shadow.stretches())
         {
             let stretches =
-                found.into_iter().map(|stretch| (stretch.offsets, words.site(stretch.point)));
+                found.into_iter().filter(is_private).map(|stretch| (stretch.offsets, words.site(stretch.point)));
             tracks.push(Tracks { buffer, effect, stretches: stretches.collect() });
         }
     }

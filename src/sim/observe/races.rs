@@ -28,7 +28,7 @@ impl Referee<'_, '_> {
         };
         line.each_rival(about.effect, |stamps| {
             if stamps.cells() & run.cells != 0 && !stamps.as_run().is_some_and(is_settled) {
-                self.examine(stamps, run);
+                self.examine(stamps, run, line.latest_updates());
             }
         });
         // An atomic store must not hide an earlier plain one from the next atomic.
@@ -42,7 +42,7 @@ impl Referee<'_, '_> {
     }
 
     #[inline(never)]
-    fn examine(&mut self, stamps: &Stamps, run: &Run) {
+    fn examine(&mut self, stamps: &Stamps, run: &Run, updates: Option<&Stamps>) {
         for cell in lanes(stamps.cells() & run.cells) {
             let (rival, thread) = (stamps.at(cell), run.at(cell).thread);
             if self.order.is_synchronized(rival, thread) {
@@ -50,7 +50,9 @@ impl Referee<'_, '_> {
             } else if rival.block != self.order.block && self.watch.is_parallel {
                 return self.watch.object(Objection::BlocksMeet);
             }
-            let Some(kind) = self.classify(rival, thread) else { continue };
+            let latest = updates.and_then(|updates| updates.get(cell));
+            let kind = self.classify(rival, thread);
+            let Some(kind) = kind.filter(|_| !self.has_observed(rival, latest, thread)) else { continue };
             let kind = match self.order.relation(rival, thread, &self.watch.releases) {
                 Relation::Ordered => continue,
                 Relation::Unfenced => RaceKind::UnfencedLock,
@@ -67,6 +69,17 @@ impl Referee<'_, '_> {
             }
             self.notes.add(at.point, thread, Fact::Race { element, rival, kind });
         }
+    }
+
+    /// A thread that got the latest update's result has seen the earlier updates of the cell, as the
+    /// last block does that resets a counter.
+    fn has_observed(&self, rival: Stamp, latest: Option<Stamp>, thread: u16) -> bool {
+        let about = |stamp: Stamp| self.watch.launch.point(stamp.point);
+        about(rival).effect == Effect::Update
+            && about(rival).strength == Strength::Atomic(Scope::Device)
+            && latest.is_some_and(|latest| {
+                about(latest).purpose != Purpose::Unused && self.order.is_synchronized(latest, thread)
+            })
     }
 
     /// `None` where the two may meet in any order.

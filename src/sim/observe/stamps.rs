@@ -88,7 +88,7 @@ impl Stamps {
         self.each.as_ref().map_or_else(|| self.run.at(cell), |each| each[cell % LANES])
     }
 
-    fn get(&self, cell: usize) -> Option<Stamp> {
+    pub fn get(&self, cell: usize) -> Option<Stamp> {
         (self.cells() >> cell & 1 != 0).then(|| self.at(cell))
     }
 
@@ -144,6 +144,11 @@ impl Line {
             visit(&rare.update);
             visit(&rare.earlier_update);
         }
+    }
+
+    #[inline(always)]
+    pub fn latest_updates(&self) -> Option<&Stamps> {
+        self.rare.as_ref().map(|rare| &rare.update)
     }
 
     /// The latest of each effect.

@@ -160,7 +160,11 @@ impl Machine {
                 });
                 Some(format!("the kernel `{}` never ends", kernel.name))
             }
-            Ending::OutOfTime { blocks } => Some(too_large(launch, blocks, self.setup.seconds)),
+            // How much of a late launch fits says nothing of the program's size.
+            Ending::OutOfTime { blocks } => {
+                let is_early = began - self.started < (deadline - self.started) / 4;
+                Some(too_large(launch, if is_early { blocks } else { 0 }, self.setup.seconds))
+            }
         };
         let occasion =
             Occasion { kernel: &kernel.name, site: &launch.site, pointers: &launch.pointers };

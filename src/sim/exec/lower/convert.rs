@@ -2,14 +2,15 @@
 
 use super::Lowered;
 use super::function::Lowering;
-use super::real::{saturated, tidy};
+use super::real::{flushed, saturated, tidy};
 use crate::ptx::{Kind, Operand, Space, Type};
 use crate::sim::exec::code::Action;
 use crate::sim::exec::memory::{ARGUMENT_WINDOW, LOCAL_WINDOW, SHARED_WINDOW, WINDOW_BITS};
 use crate::sim::exec::registers::Bank;
-use crate::sim::exec::rounding::{Rounding, to_odd};
+use crate::sim::exec::rounding::{Format, Rounding, to_odd};
 
 const S32: Type = Type::new(Kind::Signed, 32);
+const BF16: Type = Type::new(Kind::BrainFloat, 16);
 const U32: Type = Type::new(Kind::Unsigned, 32);
 
 impl Lowering<'_, '_, '_> {
@@ -105,6 +106,8 @@ impl Lowering<'_, '_, '_> {
             (S32, Type::F32, ["rni"]) => self.unary(|a: f32| a.round_ties_even() as i32),
             (U32, Type::F32, ["rzi"]) => self.unary(|a: f32| a as u32),
             (Type::F64, Type::F32, []) => self.unary(|a: f32| f64::from(a)),
+            (Type::F64, Type::F32, ["ftz"]) => self.unary(|a: f32| f64::from(tidy(flushed(a)))),
+            (Type::F32, BF16, []) => self.unary(|a: u32| a << 16),
             (Type::F32, Type::F64, ["rn"]) => self.unary(|a: f64| a as f32),
             (Type::F32, Type::F32, ["sat"]) => self.unary(|a: f32| saturated(a.into()) as f32),
             (Type::F32, Type::F32, ["rni" | "rzi" | "rmi" | "rpi"]) => {
@@ -144,6 +147,9 @@ impl Lowering<'_, '_, '_> {
             (false, false) => to.value_of(from.value_of(bits) as u64) as u64,
             (false, true) => encode(real_from(from.value_of(bits), to, rounding)),
             (true, false) => whole_from(rounding.to_whole(decode(bits)), to, from),
+            (true, true) if from == Type::F64 && decode(bits).is_nan() && !saturates => {
+                Format::of(to).nan_like(bits)
+            }
             (true, true) if makes_whole => encode(rounding.to_whole(decode(bits))),
             (true, true) => encode(decode(bits)),
         };

@@ -25,6 +25,23 @@ fn root(value: f32) -> f32 {
     tidy(if value < 0.0 { f32::NAN } else { value.abs().sqrt().copysign(value) })
 }
 
+/// A `double` that is no number is the first such operand, or else the card's own NaN.
+#[inline(always)]
+pub fn tidy_double<const N: usize>(value: f64, operands: [f64; N]) -> f64 {
+    const QUIET: u64 = 1 << 51;
+    let mut nan = 0xfff0 << 48;
+    for operand in operands.into_iter().rev() {
+        nan = if operand.is_nan() { operand.to_bits() } else { nan };
+    }
+    if value.is_nan() { f64::from_bits(nan | QUIET) } else { value }
+}
+
+/// `.ftz` goes by the exact result, even where that would round up to a normal number.
+#[inline(always)]
+fn flushed_as(exact: f64, rounded: f32) -> f32 {
+    if exact.abs() < f32::MIN_POSITIVE.into() { 0f32.copysign(rounded) } else { tidy(rounded) }
+}
+
 /// As `.sat` asks. NaN becomes 0.
 #[inline(always)]
 pub fn saturated(value: f64) -> f64 {
@@ -91,9 +108,13 @@ impl Lowering<'_, '_, '_> {
         match self.instruction.opcode {
             "add" => self.binary(|a: f32, b: f32| tidy(flushed(flushed(a) + flushed(b)))),
             "sub" => self.binary(|a: f32, b: f32| tidy(flushed(flushed(a) - flushed(b)))),
-            "mul" => self.binary(|a: f32, b: f32| tidy(flushed(flushed(a) * flushed(b)))),
+            "mul" => self.binary(|a: f32, b: f32| {
+                let (a, b) = (flushed(a), flushed(b));
+                flushed_as(f64::from(a) * f64::from(b), a * b)
+            }),
             _ => self.ternary(|a: f32, b, c: f32| {
-                tidy(flushed(flushed(a).mul_add(flushed(b), flushed(c))))
+                let (a, b, c) = (flushed(a), flushed(b), flushed(c));
+                flushed_as(f64::from(a).mul_add(b.into(), c.into()), a.mul_add(b, c))
             }),
         }
     }
@@ -128,16 +149,16 @@ impl Lowering<'_, '_, '_> {
         let coarse =
             |value: f64| f64::from_bits(Format::of(Type::F64).flush(value.to_bits()) & !0 << 32);
         match (self.instruction.opcode, self.has("ftz")) {
-            ("add", _) => self.binary(|a: f64, b: f64| a + b),
-            ("sub", _) => self.binary(|a: f64, b: f64| a - b),
-            ("mul", _) => self.binary(|a: f64, b: f64| a * b),
-            ("div", _) => self.binary(|a: f64, b: f64| a / b),
-            ("fma" | "mad", _) => self.ternary(f64::mul_add),
+            ("add", _) => self.binary(|a: f64, b: f64| tidy_double(a + b, [b, a])),
+            ("sub", _) => self.binary(|a: f64, b: f64| tidy_double(a - b, [b, a])),
+            ("mul", _) => self.binary(|a: f64, b: f64| tidy_double(a * b, [b, a])),
+            ("div", _) => self.binary(|a: f64, b: f64| tidy_double(a / b, [a, b])),
+            ("fma" | "mad", _) => self.ternary(|a: f64, b, c: f64| tidy_double(a.mul_add(b, c), [b, c, a])),
             ("min", _) => self.binary(|a: f64, b: f64| extreme!(a, b, true)),
             ("max", _) => self.binary(|a: f64, b: f64| extreme!(a, b, false)),
-            ("neg", _) => self.unary(|a: f64| -a),
-            ("abs", _) => self.unary(f64::abs),
-            ("sqrt", _) => self.unary(f64::sqrt),
+            ("neg", _) => self.unary(|a: f64| tidy_double(-a, [a])),
+            ("abs", _) => self.unary(|a: f64| tidy_double(a.abs(), [a])),
+            ("sqrt", _) => self.unary(|a: f64| tidy_double(a.sqrt(), [a])),
             ("rcp", false) => self.unary(f64::recip),
             ("rcp", true) => self.unary(move |a| coarse(coarse(a).recip())),
             ("rsqrt", false) => self.unary(|a: f64| a.sqrt().recip()),
@@ -162,8 +183,12 @@ impl Lowering<'_, '_, '_> {
             "sqrt" => return self.unary(move |a| directed_root(a, rounding)),
             _ => return self.unknown(),
         };
+        let divides = self.instruction.opcode == "div";
         self.scalar(&[Type::F64], move |all| {
-            work(all.map(|bits| Double::from_bits(bits.into())), round).to_bits() as u64
+            let value = work(all.map(|bits| Double::from_bits(bits.into())), round).to_bits();
+            let [a, b, c, _] = all.map(f64::from_bits);
+            let operands = if divides { [a, b, c] } else { [b, c, a] };
+            tidy_double(f64::from_bits(value as u64), operands).to_bits()
         })
     }
 
@@ -219,8 +244,9 @@ impl Lowering<'_, '_, '_> {
         let (saturates, rectifies) = (self.has("sat"), self.has("relu"));
         move |value| {
             let value = if saturates { saturated(value) } else { value };
-            let bits = format.encode(if rectifies && value <= 0.0 { 0.0 } else { value }, rounding);
-            if flushes { format.flush(bits) } else { bits }
+            let value = if rectifies && value <= 0.0 { 0.0 } else { value };
+            let vanishes = flushes && value.abs() < format.least_normal();
+            format.encode(if vanishes { 0f64.copysign(value) } else { value }, rounding)
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::Lowered;
 use super::function::Lowering;
-use super::real::{flushed, tidy};
+use super::real::{flushed, tidy, tidy_double};
 use crate::ptx::{Kind, Operand, Space, Type};
 use crate::sim::exec::code::{Action, Combine, Preset, Transfer};
 use crate::sim::exec::events::{Effect, Point, Purpose, Scope, Strength};
@@ -99,6 +99,7 @@ impl<'t> Lowering<'_, '_, 't> {
         };
         let mut point = Point { effect, strength, acquires, releases, ..Point::default() };
         point.is_compare_and_swap = self.has("cas");
+        point.is_system_wide = is_atomic && self.has("sys");
         if effect == Effect::Write {
             let (value, makers) = (self.operand(1)?, flow.makers(self.operand(1)?));
             let of_values =
@@ -137,9 +138,8 @@ impl<'t> Lowering<'_, '_, 't> {
         let operation = OPERATIONS.into_iter().find(|word| self.has(word)).unwrap_or_default();
         let is_shared = self.instruction.space() == Some(Space::Shared);
         Ok(match (operation, kind.kind, kind.bits) {
-            ("add", Kind::Float, 64) => {
-                |old, a, _| (f64::from_bits(old) + f64::from_bits(a)).to_bits()
-            }
+            ("add", Kind::Float, 64) if is_shared => |old, a, _| add_doubles(old, a),
+            ("add", Kind::Float, 64) => |old, a, _| add_doubles(a, old),
             ("add", Kind::Float, 32) if is_shared => {
                 |old, a, _| tidy(single(old) + single(a)).to_bits().into()
             }
@@ -171,6 +171,12 @@ impl<'t> Lowering<'_, '_, 't> {
 
 fn single(bits: u64) -> f32 {
     f32::from_bits(bits as u32)
+}
+
+/// Of two NaNs, the first stays.
+fn add_doubles(a: u64, b: u64) -> u64 {
+    let (a, b) = (f64::from_bits(a), f64::from_bits(b));
+    tidy_double(a + b, [a, b]).to_bits()
 }
 
 fn add_halves(kind: Kind, a: u64, b: u64) -> u64 {
