@@ -9,7 +9,7 @@ use super::memory::{
     shared_address,
 };
 use super::registers::{
-    ALL, Bank, LANES, Mask, Register, Registers, Value, each_lane, first_lane, has_lane, lanes,
+    ALL, Bank, LANES, Mask, Register, Registers, Row, Value, blend, each_lane, first_lane, lane_tables, lanes, last_lane,
     mask_where,
 };
 use super::warp::Turn;
@@ -40,26 +40,24 @@ impl<O: Observer> Turn<'_, O> {
     #[inline(always)]
     fn serve_some(&mut self, transfer: &Transfer, frame: usize, mask: Mask) -> Result<Mask, Stop> {
         let (registers, lane) = (&self.warp.stack.registers[frame], first_lane(mask));
-        let (space, mask, near) = match transfer.space {
-            Some(space) if space != Space::Global => {
-                (space, mask, u32::read(registers, transfer.base.index))
-            }
+        let own = registers.get(transfer.base, lane);
+        let far = own.wrapping_add_signed(transfer.offset);
+        let (address, window) = (far as u32, far & WINDOW_BITS);
+        let (space, mask) = match transfer.space {
+            Some(space) if space != Space::Global => (space, mask),
             stated => {
-                let far = u64::read(registers, transfer.base.index);
-                let window = far[lane].wrapping_add_signed(transfer.offset) & WINDOW_BITS;
                 let space = match window {
                     SHARED_WINDOW if stated.is_none() => Space::Shared,
                     LOCAL_WINDOW if stated.is_none() => Space::Local,
                     ARGUMENT_WINDOW if stated.is_none() => Space::Parameter,
                     _ => Space::Global,
                 };
-                let alike = mask_where(|lane| {
-                    far[lane].wrapping_add_signed(transfer.offset) & WINDOW_BITS == window
-                });
-                (space, mask & alike, each_lane(|lane| far[lane] as u32))
+                let Row(bases) = &registers.wide[transfer.base.index as usize];
+                let start = window.wrapping_sub(transfer.offset as u64);
+                (space, mask & mask_where(|lane| bases[lane].wrapping_sub(start) < 1 << 32))
             }
         };
-        let address = near[lane].wrapping_add(transfer.offset as u32);
+        let mut offsets = Row::default();
         let (region, offset, length) = match space {
             Space::Shared => {
                 let array = ((address / SHARED_STRETCH) as usize).wrapping_sub(1);
@@ -70,14 +68,16 @@ impl<O: Observer> Turn<'_, O> {
                 (Region::Shared(array), offset, bytes.len() as u64)
             }
             Space::Global => {
-                let far = registers.get(transfer.base, lane).wrapping_add_signed(transfer.offset);
                 let Some(index) = self.launch.space.nearest(far) else {
                     return Err(self.wild(transfer, lane, far));
                 };
                 let extent = self.launch.space.extent(index);
                 (Region::Buffer(index), far.wrapping_sub(extent.start) as i64, extent.bytes.len())
             }
-            _ => return self.serve_private(transfer, space, frame, mask, &near).map(|()| mask),
+            _ => {
+                add_to_low_words(&mut offsets, registers, transfer.base, 0);
+                return self.serve_private(transfer, space, frame, mask, &offsets.0).map(|()| mask);
+            }
         };
         let bytes = transfer.bytes();
         if address & (bytes - 1) != 0 {
@@ -87,30 +87,23 @@ impl<O: Observer> Turn<'_, O> {
             return self.stray(transfer, frame, lane, Mishap::Stray { region, offset, bytes });
         }
         let base = offset as u64 & !(STRETCH - 1);
-        let (first, shift) = ((offset as u64 - base) as u32, near[lane]);
+        let first = (offset as u64 - base) as u32;
         let last_valid = (length - base - u64::from(bytes)).min(STRETCH - 1) as u32;
-        let steps = each_lane(|lane| near[lane].wrapping_sub(shift));
-        let start = first.wrapping_sub(lane as u32 * bytes);
-        let shape = if mask & mask_where(|lane| steps[lane] != 0) == 0 {
-            Shape::Uniform
-        } else if mask
-            & mask_where(|at| {
-                first.wrapping_add(steps[at]) != start.wrapping_add(at as u32 * bytes)
-            })
-            == 0
-        {
-            Shape::Contiguous
-        } else {
-            Shape::Scattered
+        add_to_low_words(&mut offsets, registers, transfer.base, first.wrapping_sub(own as u32));
+        let Row(offsets) = &mut offsets;
+        let shape = shape_of(offsets, mask, first, bytes);
+        let is_within = match shape {
+            Shape::Uniform => true,
+            Shape::Contiguous => first + (last_lane(mask) - lane) as u32 * bytes <= last_valid,
+            Shape::Scattered => false,
         };
-        let mut offsets = each_lane(|lane| first.wrapping_add(steps[lane]));
-        let is_whole_row =
-            shape == Shape::Contiguous && mask == ALL && offsets[LANES - 1] <= last_valid;
         let mut mask = mask;
-        if shape != Shape::Uniform && !is_whole_row {
-            mask &=
-                mask_where(|lane| offsets[lane] <= last_valid && steps[lane] & (bytes - 1) == 0);
-            offsets = each_lane(|lane| if has_lane(mask, lane) { offsets[lane] } else { first });
+        if !is_within {
+            mask &= mask_where(|at| (offsets[at] <= last_valid) & (offsets[at].wrapping_sub(first) & (bytes - 1) == 0));
+        }
+        if mask != ALL {
+            *offsets = blend(mask, *offsets, [first; LANES]);
+            std::hint::black_box(&mut *offsets);
         }
         let at = Pattern {
             point: transfer.point,
@@ -119,7 +112,7 @@ impl<O: Observer> Turn<'_, O> {
             shape,
             bytes,
             base,
-            offsets: &offsets,
+            offsets,
         };
         if self.launch.heap_buffer.is_some_and(|heap| region == Region::Buffer(heap)) {
             self.check_heap(&at);
@@ -285,6 +278,35 @@ impl<O: Observer> Turn<'_, O> {
     }
 }
 
+/// The row is kept in memory, or the compiler would take it apart into 32 scalars.
+#[inline(always)]
+fn add_to_low_words(sums: &mut Row<u32>, registers: &Registers, from: Register, term: u32) {
+    if from.bank == Bank::Wide {
+        let row = u64::read(registers, from.index);
+        sums.0 = each_lane(|lane| (row[lane] as u32).wrapping_add(term));
+        std::hint::black_box(sums);
+    } else {
+        let row = u32::read(registers, from.index);
+        sums.0 = each_lane(|lane| row[lane].wrapping_add(term));
+        std::hint::black_box(&mut sums.0);
+    }
+}
+
+/// `first` is the offset of the mask's first lane.
+#[inline(always)]
+fn shape_of(offsets: &Offsets, mask: Mask, first: u32, bytes: u32) -> Shape {
+    let [Row(numbers), _] = lane_tables();
+    let start = first.wrapping_sub(first_lane(mask) as u32 * bytes);
+    let in_line = |lane: usize| start.wrapping_add(numbers[lane] << bytes.trailing_zeros());
+    if mask & mask_where(|lane| offsets[lane] != first) == 0 {
+        Shape::Uniform
+    } else if mask & mask_where(|lane| offsets[lane] != in_line(lane)) == 0 {
+        Shape::Contiguous
+    } else {
+        Shape::Scattered
+    }
+}
+
 #[inline(always)]
 fn low_bytes(value: u64, bytes: u32) -> u64 {
     value & (u64::MAX >> (64 - 8 * bytes))
@@ -304,7 +326,13 @@ fn load(memory: Bytes, at: &Pattern, element: Type, to: Register, registers: &mu
     let size = element.bytes();
     let values = match size {
         4 if to.bank == Bank::Narrow => {
-            return u32::write(registers, to.index, fetch(memory, at), at.mask);
+            // A write of its own for each shape keeps the row in vectors.
+            let row = &mut registers.narrow[to.index as usize];
+            return match at.shape {
+                Shape::Uniform => row.set([memory.get(at.offsets[0].into()); LANES], at.mask),
+                Shape::Contiguous if at.mask == ALL => row.0 = memory.row(at.offsets[0].into()),
+                _ => row.set(memory.gather(at.offsets), at.mask),
+            };
         }
         1 => widened(fetch::<u8>(memory, at)),
         2 => widened(fetch::<u16>(memory, at)),
@@ -326,18 +354,25 @@ fn widened<W: Word>(values: [W; LANES]) -> [u64; LANES] {
 
 #[inline(always)]
 fn store(memory: Bytes, at: &Pattern, size: u32, from: Register, registers: &Registers) {
+    if size == 4 && from.bank == Bank::Narrow {
+        return put(memory, at, u32::read(registers, from.index));
+    }
     let values = registers.row(from);
     match size {
-        1 => put::<u8>(memory, at, &values),
-        2 => put::<u16>(memory, at, &values),
-        4 => put::<u32>(memory, at, &values),
-        _ => put::<u64>(memory, at, &values),
+        1 => put(memory, at, narrowed::<u8>(&values)),
+        2 => put(memory, at, narrowed::<u16>(&values)),
+        4 => put(memory, at, narrowed::<u32>(&values)),
+        _ => put(memory, at, narrowed::<u64>(&values)),
     }
 }
 
 #[inline(always)]
-fn put<W: Word>(memory: Bytes, at: &Pattern, values: &[u64; LANES]) {
-    let values = each_lane(|lane| W::truncate(values[lane]));
+fn narrowed<W: Word>(values: &[u64; LANES]) -> [W; LANES] {
+    each_lane(|lane| W::truncate(values[lane]))
+}
+
+#[inline(always)]
+fn put<W: Word>(memory: Bytes, at: &Pattern, values: [W; LANES]) {
     match at.shape {
         Shape::Contiguous if at.mask == ALL => memory.set_row(at.offsets[0].into(), values),
         // Of lanes that store to one address, a card lets one win, and does not say which.

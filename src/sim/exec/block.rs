@@ -1,13 +1,12 @@
 //! One block: its warps take turns, and meet at barriers.
 
-use pulp::Arch;
-
 use super::Launch;
 use super::code::{Action, Barrier, BarrierVote};
 use super::endless::{Cycle, Watchdog};
 use super::events::{Mishap, Observer, PointId, Postponed, Stop};
 use super::registers::{ALL, LANES, first_lane, mask_where};
 use super::stack::{Frame, Position};
+use super::vectors::Vectors;
 use super::warp::{Group, State, Turn, Warp};
 use crate::run::Dim3;
 
@@ -96,7 +95,7 @@ impl Block {
         common.arrivals = Default::default();
         self.watchdog = Watchdog::default();
         let mut threads = launch.block.count() as u32;
-        Arch::new().dispatch(
+        Vectors::default().run(
             #[inline(always)]
             || {
                 for warp in &mut self.warps {
@@ -111,7 +110,7 @@ impl Block {
     }
 
     pub fn run(&mut self, launch: &Launch, observer: &mut impl Observer) -> Pause {
-        let pause = Arch::new().dispatch(
+        let pause = Vectors::default().run(
             #[inline(always)]
             || self.take_turns(launch, observer),
         );

@@ -2,7 +2,7 @@
 
 use super::code::{Action, Collective, Exchange, Shuffle};
 use super::events::{Mishap, Observer};
-use super::registers::{ALL, LANES, Mask, each_lane, first_lane, has_lane, lanes, mask_where};
+use super::registers::{ALL, LANES, Mask, blend, each_lane, first_lane, has_lane, lanes, mask_where};
 use super::warp::{Group, State, Turn};
 
 type Values = [u64; LANES];
@@ -36,7 +36,7 @@ impl<O: Observer> Turn<'_, O> {
     #[inline(always)]
     fn needed(&self, collective: &Collective, frame: usize, mask: Mask) -> Mask {
         let members = self.warp.stack.registers[frame].row(collective.members);
-        let named = each_lane(|lane| if has_lane(mask, lane) { members[lane] as Mask } else { 0 });
+        let named = blend(mask, each_lane(|lane| members[lane] as Mask), [0; LANES]);
         named.iter().fold(0, |all, lanes| all | lanes) & self.warp.live
     }
 
@@ -96,8 +96,7 @@ impl<O: Observer> Turn<'_, O> {
         for (row, &register) in
             rows.zip(std::iter::once(&collective.members).chain(&collective.sources))
         {
-            let (old, new) = (*row, registers.row(register));
-            *row = each_lane(|lane| if has_lane(mask, lane) { new[lane] } else { old[lane] });
+            *row = blend(mask, registers.row(register), *row);
         }
     }
 

@@ -17,6 +17,7 @@ mod printf;
 mod registers;
 mod rounding;
 mod stack;
+mod vectors;
 mod warp;
 
 use std::sync::Mutex;

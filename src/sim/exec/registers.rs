@@ -33,13 +33,36 @@ pub fn has_lane(mask: Mask, lane: usize) -> bool {
     mask & (1 << lane) != 0
 }
 
+/// Each lane's number, and its bit. If the compiler could see these, it would simplify the first and
+/// the last lane by themselves, and the row would no longer fill whole vectors.
+#[inline(always)]
+pub fn lane_tables() -> &'static [Row<u32>; 2] {
+    static TABLES: [Row<u32>; 2] = {
+        let (mut tables, mut lane) = ([Row([0; LANES]); 2], 0);
+        while lane < LANES {
+            (tables[0].0[lane], tables[1].0[lane]) = (lane as u32, 1 << lane);
+            lane += 1;
+        }
+        tables
+    };
+    std::hint::black_box(&TABLES)
+}
+
 #[inline(always)]
 pub fn mask_where(holds: impl Fn(usize) -> bool) -> Mask {
-    let mut mask = 0;
-    for lane in 0..LANES {
-        mask |= if holds(lane) { 1 << lane } else { 0 };
-    }
-    mask
+    let bytes = each_lane(
+        #[inline(always)]
+        |lane| -i8::from(holds(lane)),
+    );
+    let [low, high]: [wide::i8x16; 2] = wide::bytemuck::cast(bytes);
+    low.to_bitmask() | high.to_bitmask() << 16
+}
+
+/// `chosen` in the mask's lanes, and `other` in the rest.
+#[inline(always)]
+pub fn blend<T: Copy + Default>(mask: Mask, chosen: [T; LANES], other: [T; LANES]) -> [T; LANES] {
+    let [_, Row(bits)] = lane_tables();
+    each_lane(|lane| std::hint::select_unpredictable(mask & bits[lane] != 0, chosen[lane], other[lane]))
 }
 
 /// `from_fn` as a plain loop, which is always inlined and so takes the caller's vector instructions.
@@ -62,10 +85,7 @@ impl<T: Copy + Default> Row<T> {
         if mask == ALL {
             self.0 = values;
         } else {
-            let old = self.0;
-            self.0 = each_lane(|lane| {
-                std::hint::select_unpredictable(has_lane(mask, lane), values[lane], old[lane])
-            });
+            self.0 = blend(mask, values, self.0);
         }
     }
 }
@@ -205,8 +225,8 @@ impl Value for bool {
 
     #[inline(always)]
     fn read(registers: &Registers, index: u32) -> [Self; LANES] {
-        let mask = registers.predicates[index as usize];
-        each_lane(|lane| has_lane(mask, lane))
+        let (mask, [_, Row(bits)]) = (registers.predicates[index as usize], lane_tables());
+        each_lane(|lane| mask & bits[lane] != 0)
     }
 
     #[inline(always)]

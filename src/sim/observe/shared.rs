@@ -18,7 +18,7 @@ enum Use {
 struct Listed {
     epoch: u32,
     point: PointId,
-    warp: u16,
+    warp: u8,
     mask: Mask,
     shape: Shape,
     bytes: u8,
@@ -107,7 +107,7 @@ impl SharedShadow {
             self.scattered.push(*at.offsets);
         }
         let Pattern { point, warp, mask, shape, .. } = *at;
-        self.listed.push(Listed { epoch, point, warp, mask, shape, bytes: at.bytes as u8, place });
+        self.listed.push(Listed { epoch, point, warp: warp as u8, mask, shape, bytes: at.bytes as u8, place });
         self.listed.len() < MAX_LISTED
     }
 
@@ -132,7 +132,7 @@ impl SharedShadow {
             };
             let at = Pattern {
                 point,
-                warp,
+                warp: warp.into(),
                 mask,
                 shape,
                 bytes: bytes.into(),

@@ -1,7 +1,5 @@
 //! Turns a function of one lane's values into a step for a whole warp.
 
-use pulp::Arch;
-
 use super::Lowered;
 use super::function::Lowering;
 use crate::ptx::Type;
@@ -9,6 +7,7 @@ use crate::sim::exec::code::Action;
 use crate::sim::exec::registers::{
     Bank, LANES, Mask, Register, Registers, Value, each_lane, lanes,
 };
+use crate::sim::exec::vectors::Vectors;
 
 pub trait Lanewise: Copy + Send + Sync + 'static {}
 impl<F: Copy + Send + Sync + 'static> Lanewise for F {}
@@ -16,9 +15,9 @@ impl<F: Copy + Send + Sync + 'static> Lanewise for F {}
 impl Lowering<'_, '_, '_> {
     /// `work` is compiled for each set of vector instructions, and the CPU's best is used.
     pub fn vectorized(&mut self, work: impl Fn(&mut Registers, Mask) + Lanewise) {
-        let arch = Arch::new();
+        let vectors = Vectors::default();
         self.emit(Action::Compute(Box::new(move |registers, mask| {
-            arch.dispatch(
+            vectors.run(
                 #[inline(always)]
                 || work(registers, mask),
             )
