@@ -30,6 +30,7 @@ pub struct Point {
     /// It stores a real number that it did not merely copy.
     pub computes_real: bool,
     pub is_compare_and_swap: bool,
+    pub is_exchange: bool,
     /// An atomic that the host is meant to meet.
     pub is_system_wide: bool,
 }

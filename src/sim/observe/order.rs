@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::stamps::Stamp;
-use crate::sim::exec::{ALL, Access, Effect, LANES, Mask, Region, Scope, Strength, lanes};
+use crate::sim::exec::{ALL, Access, Effect, LANES, Mask, PointId, Purpose, Region, Scope, Strength, lanes};
 use crate::sim::locked;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -61,7 +61,12 @@ struct History {
 
 /// What the blocks of one launch have released, flag by flag.
 #[derive(Default)]
-pub struct Releases(Mutex<FxHashMap<Flag, History>>);
+pub struct Releases {
+    histories: Mutex<FxHashMap<Flag, History>>,
+    /// Instructions that ran under a lock, with the narrowest scope that no fence had covered since
+    /// its taking. Whether their thread happened to get the lock first must not matter.
+    unfenced: Mutex<FxHashMap<PointId, Scope>>,
+}
 
 #[derive(Default)]
 struct Thread {
@@ -86,6 +91,8 @@ pub struct Order {
     /// Stands for a fence by every thread, once a barrier has followed a device-wide fence.
     published: Option<Fenced>,
     has_fenced_device: bool,
+    /// Threads that have taken a lock, with the narrowest scope that no fence has covered since.
+    unfenced: FxHashMap<u16, Scope>,
 }
 
 fn learn(knowledge: &mut Knowledge, more: &Knowledge) {
@@ -162,6 +169,9 @@ impl Order {
         self.epoch += 1;
         self.has_fenced_device |= scope == Scope::Device;
         for thread in lanes(mask).map(|lane| warp * 32 + lane as u16) {
+            if self.unfenced.remove(&thread).is_some() && scope == Scope::Block {
+                self.unfenced.insert(thread, Scope::Device);
+            }
             let own = &mut self.threads.entry(thread).or_default().knowledge;
             for seen in own.values_mut().chain(self.knowledge.values_mut()) {
                 seen.lacks_fence =
@@ -172,8 +182,35 @@ impl Order {
         }
     }
 
+    /// Follows an access in a kernel that has fences.
+    #[inline(always)]
+    pub fn follow(&mut self, access: &Access, releases: &Releases) {
+        if !self.unfenced.is_empty() || access.about.is_compare_and_swap {
+            self.follow_locks(access, releases);
+        }
+        if access.about.strength != Strength::Plain {
+            self.signal(access, releases);
+        }
+    }
+
+    fn follow_locks(&mut self, access: &Access, releases: &Releases) {
+        let (about, at) = (access.about, &access.at);
+        let only_tests = matches!(about.purpose, Purpose::Test | Purpose::TestBeforeWrite);
+        for thread in lanes(at.mask).map(|lane| at.thread(lane)) {
+            if about.is_compare_and_swap && only_tests && !about.acquires {
+                self.unfenced.insert(thread, Scope::Block);
+            } else if matches!(about.strength, Strength::Atomic(_)) {
+                self.unfenced.remove(&thread);
+            } else if let Some(&lacking) = self.unfenced.get(&thread) {
+                let mut points = locked(&releases.unfenced);
+                let known = points.entry(at.point).or_insert(lacking);
+                *known = lacking.min(*known);
+            }
+        }
+    }
+
     /// Follows an atomic or volatile access, which may pass on what a fence has made ready.
-    pub fn signal(&mut self, access: &Access, releases: &Releases) {
+    fn signal(&mut self, access: &Access, releases: &Releases) {
         let (about, at) = (access.about, &access.at);
         let scope = if about.strength == Strength::Atomic(Scope::Block) {
             Scope::Block
@@ -183,7 +220,7 @@ impl Order {
         if about.releases {
             self.fence(at.warp, at.mask, scope);
         }
-        let mut histories = locked(&releases.0);
+        let mut histories = locked(&releases.histories);
         for lane in lanes(at.mask) {
             let owner = if matches!(access.region, Region::Shared(_)) { self.block } else { 0 };
             let (flag, thread) = ((access.region, owner, at.offset(lane)), at.thread(lane));
@@ -201,7 +238,11 @@ impl Order {
             if about.effect != Effect::Read {
                 for (fence_scope, mut fenced) in self.unreleased(thread, flag) {
                     let history = histories.entry(flag).or_default();
-                    fenced.knowledge.remove(&flag);
+                    // The flag's own releases need no chain, unless this one widens its block's last.
+                    let last = history.by_block.get(&self.block).and_then(|own| own.last());
+                    if last.is_none_or(|&it| history.releases[it].scope >= scope.min(fence_scope)) {
+                        fenced.knowledge.remove(&flag);
+                    }
                     history
                         .informed
                         .extend((!fenced.knowledge.is_empty()).then_some(history.releases.len()));
@@ -258,7 +299,7 @@ impl Order {
             return Relation::Unordered;
         }
         let (histories, mut best, mut followed) =
-            (locked(&releases.0), Relation::Unordered, FxHashSet::default());
+            (locked(&releases.histories), Relation::Unordered, FxHashSet::default());
         while let Some((flag, seen, so_far)) = pending.pop() {
             let history = &histories[&flag];
             let reach = |&index: &usize| {
@@ -289,7 +330,9 @@ impl Order {
                 }
             }
         }
-        best
+        let needed = if earlier.block == self.block { Scope::Block } else { Scope::Device };
+        let lacking = locked(&releases.unfenced).get(&earlier.point).copied();
+        if lacking.is_some_and(|it| it <= needed) { best.min(Relation::Unfenced) } else { best }
     }
 }
 

@@ -15,7 +15,8 @@ pub fn examine(
     notes: &mut Notes,
 ) {
     let (at, about) = (&access.at, access.about);
-    if about.site.is_none() || about.is_in_library || notes.has_unwritten(at.point) {
+    let only_stores = about.is_exchange && about.purpose == Purpose::Unused;
+    if about.site.is_none() || about.is_in_library || only_stores || notes.has_unwritten(at.point) {
         return;
     }
     for lane in lanes(suspects) {

@@ -228,11 +228,8 @@ impl Observer for Witness<'_, '_> {
             Region::Shared(array) => self.in_shared(access, array),
             Region::Buffer(index) => self.in_buffer(access, index),
         };
-        if access.about.strength != Strength::Plain
-            && self.watch.launch.code.orders_memory
-            && ruling == Ruling::Proceed
-        {
-            self.order.signal(access, &self.watch.releases);
+        if self.watch.launch.code.orders_memory && ruling == Ruling::Proceed {
+            self.order.follow(access, &self.watch.releases);
         }
         ruling
     }

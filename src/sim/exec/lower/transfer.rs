@@ -99,6 +99,7 @@ impl<'t> Lowering<'_, '_, 't> {
         };
         let mut point = Point { effect, strength, acquires, releases, ..Point::default() };
         point.is_compare_and_swap = self.has("cas");
+        point.is_exchange = self.has("exch");
         point.is_system_wide = is_atomic && self.has("sys");
         if effect == Effect::Write {
             let (value, makers) = (self.operand(1)?, flow.makers(self.operand(1)?));
