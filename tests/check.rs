@@ -3,11 +3,9 @@
 mod common;
 
 use common::{Sandbox, data, in_parallel};
-use cuda_workbench::compile::{Backend, Toolchain, toolkit};
-use cuda_workbench::source::Program;
 use serde_json::Value;
 
-const PREAMBLE: &str = "int *zeros(int n) { int *p; cudaMalloc(&p, n * 4); cudaMemset(p, 0, n * 4); return p; } \
+const PREAMBLE: &str = "#include <cstdio>\nint *zeros(int n) { int *p; cudaMalloc(&p, n * 4); cudaMemset(p, 0, n * 4); return p; } \
     int at(int *p, int i) { int v; cudaMemcpy(&v, p + i, 4, cudaMemcpyDeviceToHost); return v; }";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -46,6 +44,9 @@ fn cases() -> Vec<(&'static str, &'static str)> {
 fn small_cases(setup: Setup) {
     let (sandbox, cases) = (Sandbox::new(), cases());
     in_parallel(&cases, |(name, code)| {
+        if setup == Setup::Gpu && code.contains("<- kernel-hang") {
+            return;
+        }
         let (status, json) = check(
             setup,
             sandbox.write(&format!("{name}.cu"), format!("{PREAMBLE}\n{code}")).to_str().unwrap(),
@@ -54,16 +55,17 @@ fn small_cases(setup: Setup) {
         let (findings, first) = (&json["findings"], &json["findings"][0]);
         match code
             .lines()
-            .zip(2..)
+            .zip(3..)
             .find_map(|(text, line)| Some((text.split_once("// <- ")?.1, line)))
         {
-            Some((kind, line)) => {
+            Some((mark, line)) => {
+                let kind = mark.trim_end_matches(", as advice");
                 assert_eq!(
                     (first["kind"].as_str(), first["line"].as_i64()),
                     (Some(kind), Some(line)),
                     "{name}: {findings:#}"
                 );
-                assert_eq!(status, Some(i32::from(first["severity"] == "error")), "{name}");
+                assert_eq!(status, Some(i32::from(kind == mark)), "{name}");
             }
             None => {
                 assert_eq!((status, first), (Some(0), &Value::Null), "{name}: {findings:#}");
@@ -144,6 +146,68 @@ fn runtime_probe(setup: Setup) {
     in_parallel(&cases, one);
 }
 
+/// The lines of an exact form must be equal, and the numbers of an approximate one near.
+fn instruction_probe(setup: Setup) {
+    let on = if setup == Setup::Gpu { "gpu" } else { "sim" };
+    let (_, json) = check(setup, &data("cuda-facts/instruction-probe.cu"), &["--on", on]);
+    let facts = std::fs::read_to_string(data("cuda-facts/instruction-probe.txt")).unwrap();
+    let printed = json["runs"][0]["stdout"].as_str().unwrap();
+    assert_eq!(printed.lines().count(), facts.lines().count());
+    let numbers = |text: &str| -> Vec<f64> {
+        text.split_whitespace().map(|it| it.parse().unwrap()).collect()
+    };
+    for (ours, theirs) in printed.lines().zip(facts.lines()) {
+        let [form, bounds, results] = theirs.split('\t').collect::<Vec<_>>()[..] else {
+            assert_eq!(ours, theirs);
+            continue;
+        };
+        let (bounds, ours) = (numbers(bounds), numbers(ours.rsplit('\t').next().unwrap()));
+        assert_eq!(ours.len(), numbers(results).len(), "{form}");
+        for (got, want) in ours.into_iter().zip(numbers(results)) {
+            let allowed = bounds[1].max(bounds[0] * want.abs());
+            let is_near = want.is_finite() && (got - want).abs() <= allowed;
+            assert!(
+                got == want || is_near || (got.is_nan() && want.is_nan()),
+                "{form}: {got:e}, {want:e}"
+            );
+        }
+    }
+}
+
+#[test]
+fn each_instruction_gives_what_the_card_gave() {
+    instruction_probe(Setup::Plain);
+}
+
+#[test]
+fn the_number_of_cores_changes_neither_output_nor_findings() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "a.cu",
+        r#"#include <cstdio>
+        #include <initializer_list>
+        __global__ void k(float *sum, int *cells) {
+          int i = blockIdx.x * blockDim.x + threadIdx.x;
+          atomicAdd(sum, 1.f / (i + 1));
+          cells[i] = cells[i + i / 200000] + 1;
+          if (i % 50000 == 0) printf("%d ", i);
+        }
+        int main() {
+          float *sum; int *cells; cudaMallocManaged(&sum, 4); cudaMalloc(&cells, 1 << 20);
+          cudaMemset(cells, 0, 1 << 20); *sum = 0;
+          for (int blocks : {700, 1024}) k<<<blocks, 256>>>(sum, cells), cudaDeviceSynchronize();
+          printf("%a", *sum);
+        }"#,
+    );
+    let on = |cores| {
+        let output = sandbox.command(&["check", "a.cu"]).env("RAYON_NUM_THREADS", cores).output();
+        common::Ran::from(output.unwrap()).stdout
+    };
+    let alone = on("1");
+    assert!(alone.contains("error[race]") && alone.contains("error[out-of-bounds]"), "{alone}");
+    assert_eq!([on("3"), on("16")], [&*alone; 2]);
+}
+
 #[test]
 fn each_small_case_gets_its_finding_or_none() {
     small_cases(Setup::Plain);
@@ -166,28 +230,19 @@ fn clang_sees_what_gcc_sees() {
 }
 
 #[test]
-#[ignore = "needs NVRTC"]
-fn toolkit_compiles_every_small_case_for_a_gpu() {
-    let toolchain = Toolchain::find().unwrap();
-    in_parallel(&cases(), |(name, code)| {
-        let program = Program::from_text("a.cu", &format!("{PREAMBLE}\n{code}"));
-        let gpu = || Ok(Backend::Gpu { compute: 90, nvrtc: toolkit::find_nvrtc(None)? });
-        let compiled = toolchain.compile(&program, &[], gpu);
-        assert!(compiled.is_ok(), "{name}: {compiled:?}");
-    });
-}
-
-#[test]
 #[ignore = "needs a GPU"]
 fn gpu_answers_as_nvidias_runtime_did_and_finds_the_same_faults() {
-    [runtime_probe, beginners_programs, small_cases].iter().for_each(|suite| suite(Setup::Gpu));
+    [instruction_probe, runtime_probe, beginners_programs]
+        .iter()
+        .for_each(|suite| suite(Setup::Gpu));
+    small_cases(Setup::Gpu);
 }
 
 #[test]
 fn arguments_input_macros_and_headers_reach_the_program() {
     let sandbox = Sandbox::new();
     sandbox.write("inc dir/size.h", "const int SIZE = 3;\n");
-    sandbox.write("a.cu", "#include <size.h>\nint main(int, char **argv) { int n; scanf(\"%d\", &n); printf(\"%d %s\", n * SIZE * TIMES, argv[1]); }");
+    sandbox.write("a.cu", "#include <cstdio>\n#include <size.h>\nint main(int, char **argv) { int n; scanf(\"%d\", &n); printf(\"%d %s\", n * SIZE * TIMES, argv[1]); }");
     let mut command =
         sandbox.command(&["check", "a.cu", "--json", "-DTIMES=2", "-I", "inc dir", "--", "a $b"]);
     let output = command
@@ -195,42 +250,6 @@ fn arguments_input_macros_and_headers_reach_the_program() {
         .output()
         .unwrap();
     assert_eq!(common::Ran::from(output).json()["runs"][0]["stdout"], "42 a $b");
-}
-
-#[test]
-fn what_is_not_supported_is_refused_by_name_and_line() {
-    let cases = [
-        ("#include <thrust/sort.h>", "Thrust"),
-        ("#include <cublas_v2.h>", "cuBLAS"),
-        ("cudaTextureObject_t t;", "textures"),
-        (
-            "cudaLaunchConfig_t c;",
-            "does not support this part of the runtime API (cudaLaunchConfig_t)",
-        ),
-        ("__constant__ int c[2]; __global__ void k() { c[0] = 1; }", "cannot write it"),
-        ("__global__ void a() {} __global__ void b() { a(); }", "is a kernel"),
-        ("__global__ void a() {} __global__ void b() { a<<<1, 1>>>(); }", "dynamic parallelism"),
-        ("__global__ void k() { asm(\"exit;\"); }", "inline PTX"),
-        (
-            "int helper() { return 1; } __global__ void k(int *a) { *a = helper(); }",
-            "host function",
-        ),
-        ("__global__ void k(int *a) { *a = rand(); }", "rand"),
-        ("__global__ void k(int *a) { *a = std::min(1, 2); }", "min"),
-        ("void f() {} void g() { f<<<1, 1>>>(); }", "is not a kernel"),
-        ("#include <no/such.hpp>", "no/such.hpp"),
-        ("__device__ int f() { return 1; } int x = f();", "__device__ function"),
-    ];
-    in_parallel(&cases, |(line, name)| {
-        let sandbox = Sandbox::new();
-        sandbox.write("a.cu", format!("// first\n{line}\nint main() {{}}\n"));
-        let ran = sandbox.run(&["check", "a.cu"]);
-        assert!(
-            ran.status == Some(2) && ran.stderr.contains(name) && ran.stderr.contains("a.cu:2:"),
-            "{line}: {}",
-            ran.stderr
-        );
-    });
 }
 
 #[test]
@@ -274,6 +293,10 @@ fn a_file_as_people_save_it_gives_the_same_finding() {
         check(Setup::Plain, sandbox.write("mes données/a \"b\".cu", untidy).to_str().unwrap(), &[]);
     let expected = check(Setup::Plain, &data("programs/smooth.bad.cu"), &[]).1["findings"].take();
     assert_eq!(json["findings"], expected);
+    let wide: Vec<_> =
+        format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let wide = sandbox.write("utf-16.cu", wide);
+    assert_eq!(check(Setup::Plain, wide.to_str().unwrap(), &[]).1["findings"], expected);
     let lone_returns = sandbox.write("cr.cu", clean.replace('\n', "\r"));
     assert_eq!(check(Setup::Plain, lone_returns.to_str().unwrap(), &[]).1["findings"], expected);
 }

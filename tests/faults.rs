@@ -10,7 +10,7 @@ use common::{Ran, Sandbox, eventually, in_parallel};
 
 fn program(body: &str) -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.write("a.cu", format!("#include <stdexcept>\n#include <unistd.h>\nint main() {{ int *d; cudaMalloc(&d, 4); puts(\"before\");\n{body}\n}}\n"));
+    sandbox.write("a.cu", format!("#include <cstdio>\n#include <stdexcept>\n#include <unistd.h>\nint main() {{ int *d; cudaMalloc(&d, 4); puts(\"before\");\n{body}\n}}\n"));
     sandbox
 }
 
@@ -35,15 +35,15 @@ fn entries(folder: PathBuf) -> Vec<PathBuf> {
 #[test]
 fn a_program_that_misbehaves_gets_a_clear_message_and_leaves_nothing() {
     let cases = [
-        ("*(volatile int *)0 = 1;", 1, "Line 4 follows a null pointer"),
-        ("abort();", 1, "Line 4 aborts"),
+        ("*(volatile int *)0 = 1;", 1, "Line 5 follows a null pointer"),
+        ("abort();", 1, "Line 5 aborts"),
         ("throw std::runtime_error(\"boom\");", 1, "boom"),
         ("volatile int zero = 0; return 7 / zero;", 1, "divides an integer by zero"),
         ("[] { char big[64 << 20]; memset(big, 1, sizeof big); }();", 1, "too large for the stack"),
         ("exit(3);", 1, "exited with 3"),
         ("_exit(0);", 0, "no error found"),
         ("if (fork() == 0) for (;;) sleep(1);", 0, "no error found"),
-        ("for (volatile int i = 0;;) i = 1;", 1, "Line 4 is where the program still was after 2 s"),
+        ("for (volatile int i = 0;;) i = 1;", 1, "Line 5 is where the program still was after 2 s"),
         ("int n; scanf(\"%d\", &n);", 1, "waiting for input"),
         ("for (;;) memset(malloc(1 << 20), 1, 1 << 20);", 1, "more than 100 MiB of memory"),
         ("for (;;) printf(\"%9999d\", 1);", 1, "printed more than 16 MiB"),
@@ -215,10 +215,9 @@ int cuCtxSetCurrent(void *) { return 0; }
 #[test]
 fn a_gpu_that_cannot_be_used_is_explained_and_the_recording_stands_in() {
     let sandbox = Sandbox::new();
-    sandbox.write("driver.cpp", DRIVER);
-    sandbox.write("lib/libnvrtc.so.13", "no library");
+    sandbox.write("lib/driver.cpp", DRIVER);
     let built = std::process::Command::new("c++")
-        .args(["-shared", "-fPIC", "driver.cpp", "-o", "lib/libcuda.so"])
+        .args(["-shared", "-fPIC", "lib/driver.cpp", "-o", "lib/libcuda.so"])
         .current_dir(sandbox.path())
         .status();
     assert!(built.unwrap().success());
@@ -226,8 +225,7 @@ fn a_gpu_that_cannot_be_used_is_explained_and_the_recording_stands_in() {
         ("1", ("INIT", "100"), "CUDA_VISIBLE_DEVICES"),
         ("1", ("CONTEXT", "46"), "Another process holds the GPU"),
         ("1", ("CONTEXT", "2"), "memory is full"),
-        ("1", ("VERSION", "11080"), "NVRTC 13 is newer than the driver"),
-        ("1", ("VERSION", "13000"), "Reinstall NVRTC"),
+        ("1", ("VERSION", "11080"), "Update the driver"),
         ("9", ("SHARES", "1"), "can read ordinary host memory"),
         ("21", ("VERSION", "13000"), "it has 1 GiB of memory"),
     ];
@@ -235,7 +233,6 @@ fn a_gpu_that_cannot_be_used_is_explained_and_the_recording_stands_in() {
         let mut command = sandbox.command(&["run", lesson, "--json"]);
         command
             .env("LD_LIBRARY_PATH", sandbox.path().join("lib"))
-            .env("CUDA_HOME", sandbox.path())
             .env("VERSION", "13000")
             .env(name, value);
         let json = Ran::from(command.output().unwrap()).json();

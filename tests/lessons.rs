@@ -3,12 +3,12 @@
 mod common;
 
 use common::{Sandbox, in_parallel, project};
-use cuda_workbench::compile::{Backend, Toolchain, toolkit};
+use cuda_workbench::compile::{Device, Order, Toolchain};
 use cuda_workbench::course::{self, Course, Variant};
-use cuda_workbench::engine::nvcc::NvccBuild;
 use cuda_workbench::engine::{Control, Engine, RunOptions};
 use cuda_workbench::report::figures;
 use cuda_workbench::run::Source;
+use cuda_workbench::toolkit::{Needs, Toolkit};
 use serde_json::json;
 
 const ALL_PASS: &str = "28 as stated, 0 missed, 0 skipped";
@@ -40,26 +40,20 @@ fn gpu_runs_every_lesson_as_its_nvcc_build_does() {
 }
 
 #[test]
-#[ignore = "needs nvcc and NVRTC"]
-fn toolkit_compiles_every_lesson_through_nvcc_and_nvrtc() {
+fn every_lesson_takes_the_quick_builder() {
     let (course, toolchain) = (Course::open(None).unwrap(), Toolchain::find().unwrap());
+    let toolkit = Toolkit::find_or_fetch(Needs::default(), &|_| true).unwrap();
     in_parallel(course.lessons(), |lesson| {
         for program in Variant::BOTH.map(|variant| course.program(lesson, variant).unwrap()) {
-            NvccBuild::of(&program, 90).unwrap();
-            let compiled = toolchain
-                .compile(&program, &[], || {
-                    Ok(Backend::Gpu { compute: 90, nvrtc: toolkit::find_nvrtc(None)? })
-                })
-                .unwrap();
-            assert!(!compiled.kernels.is_empty());
-            assert!(
-                compiled.kernels.iter().all(|kernel| compiled
-                    .device
-                    .notes
-                    .symbols
-                    .contains_key(&kernel.signature)),
-                "{compiled:#?}"
-            );
+            let order = Order {
+                program: &program,
+                toolkit: &toolkit,
+                device: &|| Ok(Device::Sim),
+                on_fetch: &|_| true,
+                on_likely_errors: &|_| {},
+                is_cancelled: &|| false,
+            };
+            assert!(toolchain.compile(&order).unwrap().image.is_some(), "{}", program.main().name);
         }
     });
 }

@@ -130,7 +130,7 @@ fn an_open_file_reruns_when_it_is_saved_by_renaming() {
 #[test]
 fn a_rerun_for_the_thread_map_repeats_no_side_effect() {
     let sandbox = Sandbox::new();
-    let code = "__global__ void k(int *a) { a[0] = 1; }\nint main() { FILE *f = fopen(\"log\", \"a\"); fputs(\"x\", f); fclose(f);\n\
+    let code = "#include <cstdio>\n__global__ void k(int *a) { a[0] = 1; }\nint main() { FILE *f = fopen(\"log\", \"a\"); fputs(\"x\", f); fclose(f);\n\
         system(\"echo y >> log\"); remove(\"victim\"); if (fgetc(fopen(\"log\", \"r\")) != 'x') return 1;\n\
         int *seen; cudaMalloc(&seen, 4); k<<<1, 1>>>(seen); cudaDeviceSynchronize(); }";
     sandbox.write("my.cu", code);

@@ -1,5 +1,4 @@
 //! What the benchmarks share. Each runs from the top of the project, and prints Markdown rows.
-//! `WORKBENCH` names the binary, for a machine that has a GPU and no cargo.
 #![allow(dead_code, reason = "each benchmark uses a different part")]
 
 #[path = "../../tests/common/mod.rs"]
@@ -11,15 +10,23 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 
 #[allow(unused_imports, reason = "as above")]
-pub use tests::{Sandbox, in_parallel, terminal::Terminal};
+pub use tests::{Sandbox, in_parallel, project as here, terminal::Terminal};
 
 pub fn workbench(sandbox: &Sandbox, arguments: &[&str]) -> Command {
-    let mut command =
-        program(sandbox, std::env::var_os("WORKBENCH").unwrap_or(tests::BINARY.into()), arguments);
+    let mut command = program(sandbox, tests::binary(), arguments);
     command
+        .env("CUDA_HOME", tests::toolkit())
         .env("XDG_CACHE_HOME", sandbox.path().join("cache"))
         .env("CUDA_CACHE_PATH", sandbox.path().join("cache/driver"))
         .env("XDG_DATA_HOME", sandbox.path().join("data"));
+    command
+}
+
+/// The release that `WORKBENCH_BASELINE` names, in place of this one.
+pub fn baseline(sandbox: &Sandbox, arguments: &[&str]) -> Command {
+    let path = std::env::var_os("WORKBENCH_BASELINE").expect("set WORKBENCH_BASELINE to a build");
+    let mut command = program(sandbox, path, arguments);
+    command.env("XDG_CACHE_HOME", sandbox.path().join("cache/baseline"));
     command
 }
 
@@ -29,13 +36,9 @@ pub fn program(sandbox: &Sandbox, name: impl AsRef<OsStr>, arguments: &[&str]) -
     command
 }
 
-pub fn here(path: &str) -> String {
-    std::path::absolute(path).unwrap().display().to_string()
-}
-
 /// Builds `source` as `name` in the sandbox, as a user would.
 pub fn nvcc(sandbox: &Sandbox, source: &str, name: &str) -> PathBuf {
-    let nvcc = cuda_workbench::compile::toolkit::find_nvcc().unwrap();
+    let nvcc = tests::toolkit().join("bin/nvcc");
     let built = program(
         sandbox,
         nvcc,
@@ -93,4 +96,37 @@ pub fn row(what: &str, value: f64, unit: &str) {
 
 pub fn row_beside(what: &str, (ours, theirs): (f64, f64), unit: &str) {
     println!("| {what} | {ours:.1} {unit} | {theirs:.1} {unit} | {:.2}x |", theirs / ours);
+}
+
+/// The most that the workbench's own process held, and the most that its worker did.
+pub fn peak_megabytes(mut command: Command) -> [f64; 2] {
+    let mut child = command.stdout(Stdio::null()).spawn().unwrap();
+    let read = |process: &str, file: &str| {
+        std::fs::read_to_string(format!("/proc/{process}/{file}")).unwrap_or_default()
+    };
+    let resident = |process: &str| {
+        read(process, "statm")
+            .split(' ')
+            .nth(1)
+            .and_then(|pages| pages.parse::<f64>().ok())
+            .unwrap_or(0.0)
+            * 4096e-6
+    };
+    let (id, mut peaks) = (child.id().to_string(), [0.0f64; 2]);
+    while child.try_wait().unwrap().is_none() {
+        let processes = std::fs::read_dir("/proc")
+            .unwrap()
+            .flatten()
+            .map(|entry| entry.file_name().display().to_string());
+        let workers = processes.filter(|process| {
+            read(process, "stat").rsplit(") ").next().and_then(|rest| rest.split(' ').nth(1))
+                == Some(&id)
+        });
+        peaks = [
+            peaks[0].max(resident(&id)),
+            workers.map(|worker| resident(&worker)).fold(peaks[1], f64::max),
+        ];
+        std::thread::sleep(std::time::Duration::from_millis(5));
+    }
+    peaks
 }

@@ -1,10 +1,10 @@
 //! The workbench beside nvcc and its builds.
 
 use crate::common::{
-    Sandbox, by_turns, empty_cache, here, json, milliseconds, nvcc, output, program, row,
-    row_beside, run, workbench,
+    Sandbox, by_turns, empty_cache, here, json, milliseconds, nvcc, output, peak_megabytes,
+    program, row, row_beside, run, workbench,
 };
-use crate::local::{LAUNCHES, long_program, peak_megabytes};
+use crate::local::{LAUNCHES, long_program};
 
 pub fn run_lesson() {
     let sandbox = Sandbox::new();
@@ -41,6 +41,22 @@ pub fn run_lesson() {
         by_turns(1, cold, || milliseconds(|| run(&sandbox, &nvcc(&sandbox, "long.cu", "long")))),
         "ms",
     );
+}
+
+pub fn nvcc_builder() {
+    let (sandbox, path) = (Sandbox::new(), here("benches/simulator/sort.cu"));
+    let ours = || milliseconds(|| output(workbench(&sandbox, &["check", &path, "--on", "gpu"])));
+    let cold = || {
+        empty_cache(&sandbox);
+        ours()
+    };
+    let theirs = || milliseconds(|| run(&sandbox, &nvcc(&sandbox, &path, "sort")));
+    row_beside(
+        "`check --on gpu` of a Thrust program; nvcc and a run",
+        by_turns(3, cold, theirs),
+        "ms",
+    );
+    row("The same again, unchanged", ours(), "ms");
 }
 
 pub fn launches() {

@@ -1,8 +1,8 @@
 //! Commands that need no GPU, and large inputs.
 
-use std::process::{Command, Stdio};
-
-use crate::common::{Sandbox, empty_cache, here, median, milliseconds, output, row, workbench};
+use crate::common::{
+    Sandbox, empty_cache, here, median, milliseconds, output, peak_megabytes, row, workbench,
+};
 
 pub const LAUNCHES: &str = "#include <chrono>\n#include <cstdio>\n__global__ void empty() {}\nint main(int, char **argv) {\n\
     int n = atoi(argv[1]); empty<<<1, 1>>>(); cudaDeviceSynchronize(); auto start = std::chrono::steady_clock::now();\n\
@@ -66,39 +66,6 @@ pub fn long_program() -> String {
         "#include <cstdio>\n{}int main() {{ int *a; cudaMalloc(&a, 400); cudaMemset(a, 0, 400);\n{launches}cudaDeviceSynchronize(); }}\n",
         (0..200).map(kernel).collect::<String>()
     )
-}
-
-/// The most that the workbench's own process held, and the most that its worker did.
-pub fn peak_megabytes(mut command: Command) -> [f64; 2] {
-    let mut child = command.stdout(Stdio::null()).spawn().unwrap();
-    let read = |process: &str, file: &str| {
-        std::fs::read_to_string(format!("/proc/{process}/{file}")).unwrap_or_default()
-    };
-    let resident = |process: &str| {
-        read(process, "statm")
-            .split(' ')
-            .nth(1)
-            .and_then(|pages| pages.parse::<f64>().ok())
-            .unwrap_or(0.0)
-            * 4096e-6
-    };
-    let (id, mut peaks) = (child.id().to_string(), [0.0f64; 2]);
-    while child.try_wait().unwrap().is_none() {
-        let processes = std::fs::read_dir("/proc")
-            .unwrap()
-            .flatten()
-            .map(|entry| entry.file_name().display().to_string());
-        let workers = processes.filter(|process| {
-            read(process, "stat").rsplit(") ").next().and_then(|rest| rest.split(' ').nth(1))
-                == Some(&id)
-        });
-        peaks = [
-            peaks[0].max(resident(&id)),
-            workers.map(|worker| resident(&worker)).fold(peaks[1], f64::max),
-        ];
-        std::thread::sleep(std::time::Duration::from_millis(5));
-    }
-    peaks
 }
 
 pub fn large_inputs() {

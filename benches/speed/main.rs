@@ -10,13 +10,14 @@ use common::{Sandbox, json, workbench};
 
 fn main() {
     let has_gpu = json(workbench(&Sandbox::new(), &["doctor", "--json"]))["gpu_works"] == true;
-    let parts: [(&str, bool, fn()); 9] = [
+    let parts: [(&str, bool, fn()); 10] = [
         ("commands", false, local::commands),
         ("large", false, local::large_inputs),
         ("tui", false, tui::responsiveness),
         ("save", false, tui::save_on_simulator),
         ("run", true, gpu::run_lesson),
         ("save", true, tui::save_on_gpu),
+        ("nvcc", true, gpu::nvcc_builder),
         ("launches", true, gpu::launches),
         ("timings", true, gpu::timings),
         ("check", true, gpu::check),

@@ -17,7 +17,7 @@ use tempfile::TempDir;
 use super::CompileError;
 use crate::private::is_private;
 use crate::run::{CompilerMessage, Site};
-use crate::source::rewrite::quoted;
+use crate::source::rewrite::spelled;
 use crate::source::{Program, tidy};
 
 const MAX_BYTES: u64 = 256 << 20;
@@ -43,9 +43,9 @@ pub struct Built {
 impl Built {
     pub fn file_names(&self, program: &Program) -> FileNames {
         let folder = self.notes.folder.clone();
-        let spellings = program.files.iter().enumerate().flat_map(|(index, file)| {
-            [file.name.clone(), quoted(&file.name)]
-                .map(|name| (tidy(&folder.join(name)), program.site_in(index, 0)))
+        let files = program.files.iter().enumerate();
+        let spellings = files.map(|(index, file)| {
+            (tidy(&folder.join(spelled(&file.name))), program.site_in(index, 0))
         });
         FileNames { sites: spellings.collect(), folder }
     }

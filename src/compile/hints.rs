@@ -33,8 +33,10 @@ const DROPPED: [(&[&str], &str); 4] = [
 ];
 
 /// Names that nvcc leaves undeclared unless their header is included.
-const NEEDS_HEADER: [(&str, &str); 3] =
-    [("printf", "stdio.h"), ("puts", "stdio.h"), ("assert", "assert.h")];
+const NEEDS_HEADER: [(&[&str], &str); 2] = [
+    (&["printf", "fprintf", "puts", "scanf", "FILE", "stderr"], "stdio.h"),
+    (&["assert"], "assert.h"),
+];
 
 pub fn explain(program: &Program, errors: Vec<CompilerMessage>) -> Vec<CompilerMessage> {
     let pasted = pasted_text(program);
@@ -59,7 +61,7 @@ fn with_cure(program: &Program, error: CompilerMessage) -> CompilerMessage {
             .find(|name| is_about(name))
             .map(|old| format!("`{old}` is gone from CUDA 13. Write {new}"))
     });
-    let header = NEEDS_HEADER.iter().find(|(name, _)| is_about(name));
+    let header = NEEDS_HEADER.iter().find(|(names, _)| names.iter().any(|name| is_about(name)));
     let unlinked = quoted.first().filter(|_| {
         ["Unresolved extern", "Undefined reference"].iter().any(|it| error.text.contains(it))
     });

@@ -71,7 +71,7 @@ fn arguments(job: &Job, device: Device) -> Vec<String> {
     let mut arguments = [
         "-shared",
         "-cudart=shared",
-"-L.",
+        "-L.",
         "-Ltoolkit",
         "-o",
         "host.so",

@@ -113,6 +113,7 @@ fn partial_warps(evidence: &Evidence) -> Option<Finding> {
     })
 }
 
+/// CUDA 12 still builds these.
 fn old_spellings(evidence: &Evidence) -> Vec<Finding> {
     let advise = |site, old: &str, new: &str| {
         Finding::advice(

@@ -34,7 +34,11 @@ pub fn lost_value(evidence: &Evidence) -> Vec<Finding> {
     for (kernel, _) in evidence.launched_kernels() {
         let body = &kernel.body;
         let site = |at: usize| evidence.program.site_in(kernel.file, body[at].line);
-        for parameter in kernel.parameters.iter().filter(|parameter| !parameter.is_indirect) {
+        // A kernel that has another way to show its work may just be counting in a parameter.
+        let shows_work = kernel.mentions("printf")
+            || kernel.parameters.iter().any(|it| it.is_indirect && stores_through(body, it.name));
+        let is_suspect = evidence.looks_wrong() || !shows_work;
+        for parameter in kernel.parameters.iter().filter(|it| !it.is_indirect && is_suspect) {
             let Some(at) = dead_assignment(body, parameter.name) else { continue };
             let message = format!(
                 "{} changes `{}`, a parameter passed by value. Each thread has its own copy, and the host's variable never sees it. Pass a pointer to device memory, and copy that back.",

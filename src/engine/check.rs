@@ -144,7 +144,10 @@ impl Engine {
             Ending::TimedOut { seconds, .. } => {
                 cut_short(&format!("it had {seconds} s, and --time-limit gives it longer"))
             }
-            ending if *ending != live.run.ending && !second.run.observed.iter().any(Finding::is_error) => {
+            ending
+                if *ending != live.run.ending
+                    && !second.run.observed.iter().any(Finding::is_error) =>
+            {
                 cut_short(&format!("there it {ending}"))
             }
             _ => Vec::new(),

@@ -26,7 +26,9 @@ pub enum Meaning {
 }
 
 /// The long name, the short one, and whether a value follows.
-const KNOWN: [(&str, &str, bool, Meaning); 41] = {
+type Known = (&'static str, &'static str, bool, Meaning);
+
+const KNOWN: [Known; 41] = {
     use Meaning::*;
     [
         ("define-macro", "D", true, Define),
@@ -85,9 +87,7 @@ pub struct Flag {
 pub struct Flags(pub Vec<Flag>);
 
 /// The flag that a word starts, with its value if that is in the same word.
-fn recognize(
-    word: &str,
-) -> Option<(&'static (&'static str, &'static str, bool, Meaning), Option<&str>)> {
+fn recognize(word: &str) -> Option<(&'static Known, Option<&str>)> {
     let bare = word.strip_prefix("--").or(word.strip_prefix('-'))?;
     let (name, value) =
         bare.split_once('=').map_or((bare, None), |(name, value)| (name, Some(value)));

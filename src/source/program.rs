@@ -7,6 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::flags::{self, Flags, Meaning};
+use super::rewrite::spelled;
 use super::statements::stuck_loops;
 use super::token::{Token, directives, text, tokenize};
 use crate::run::{CompilerMessage, Site};
@@ -265,7 +266,7 @@ impl Program {
 
     /// The site of a line in the file that a compiler or debugger calls `name`.
     pub fn site(&self, name: &str, line: u32) -> Option<Site> {
-        let index = self.files.iter().position(|file| file.name == name)?;
+        let index = self.files.iter().position(|file| spelled(&file.name) == name)?;
         Some(self.site_in(index, line))
     }
 

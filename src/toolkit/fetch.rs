@@ -15,7 +15,8 @@ use crate::private::is_private;
 
 const TICK: Duration = Duration::from_millis(100);
 const DRAFT_PREFIX: &str = "draft-";
-const WITHOUT_TOOLKIT: &str = "Until then, lessons show their recordings, but no program can be built";
+const WITHOUT_TOOLKIT: &str =
+    "Until then, lessons show their recordings, but no program can be built";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fetching {
@@ -90,7 +91,8 @@ pub fn fetch(major: u32, part: &str, observer: Observer) -> Result<PathBuf> {
         Some(library) => format!("NVIDIA's {}", library.name),
         None => format!("NVIDIA's CUDA {major} compiler, headers and runtime"),
     };
-    let works = if part == "cuda" { WITHOUT_TOOLKIT } else { "Programs that do not use it still run" };
+    let works =
+        if part == "cuda" { WITHOUT_TOOLKIT } else { "Programs that do not use it still run" };
     let lacking = |why: &str| anyhow!("this needs {what}, and {why}. {works}");
     if is_forbidden() {
         return Err(lacking(

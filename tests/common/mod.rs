@@ -6,10 +6,26 @@ pub mod terminal;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::process::Output;
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
-pub const BINARY: &str = env!("CARGO_BIN_EXE_workbench");
+/// The folder of a toolkit that is installed, or else is fetched once into the user's own cache.
+pub fn toolkit() -> &'static Path {
+    static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
+        let output = std::process::Command::new(binary()).args(["setup", "--json"]).output();
+        let ready = Ran::from(output.unwrap());
+        let nvcc = ready.json()["nvcc"].as_str().map(PathBuf::from);
+        let nvcc = nvcc.unwrap_or_else(|| panic!("the tests need nvcc: {ready:#?}"));
+        nvcc.ancestors().nth(2).unwrap().to_owned()
+    });
+    &FOLDER
+}
+
+/// `WORKBENCH` names it on a machine that has a GPU and no cargo.
+pub fn binary() -> PathBuf {
+    std::env::var_os("WORKBENCH").unwrap_or(env!("CARGO_BIN_EXE_workbench").into()).into()
+}
 
 pub struct Sandbox(tempfile::TempDir);
 
@@ -36,11 +52,13 @@ impl Sandbox {
             ("XDG_DATA_HOME", self.path().join("data")),
             ("XDG_CACHE_HOME", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache")),
             ("CUDA_VISIBLE_DEVICES", "-1".into()),
+            ("CUDA_HOME", toolkit().to_owned()),
+            ("WORKBENCH_OFFLINE", "1".into()),
         ]
     }
 
     pub fn command(&self, args: &[&str]) -> std::process::Command {
-        let mut command = std::process::Command::new(BINARY);
+        let mut command = std::process::Command::new(binary());
         command.args(args).envs(self.environment()).current_dir(self.path());
         command
     }
@@ -74,8 +92,9 @@ impl Ran {
     }
 }
 
+/// Tests run from the top of the project.
 pub fn project(path: &str) -> String {
-    format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))
+    std::path::absolute(path).unwrap().display().to_string()
 }
 
 pub fn data(path: &str) -> String {

@@ -9,8 +9,8 @@ use super::memory::{
     shared_address,
 };
 use super::registers::{
-    ALL, Bank, LANES, Mask, Register, Registers, Row, Value, blend, each_lane, first_lane, lane_tables, lanes, last_lane,
-    mask_where,
+    ALL, Bank, LANES, Mask, Register, Registers, Row, Value, blend, each_lane, first_lane,
+    lane_tables, lanes, last_lane, mask_where,
 };
 use super::warp::Turn;
 use crate::ptx::{Space, Type};
@@ -99,21 +99,16 @@ impl<O: Observer> Turn<'_, O> {
         };
         let mut mask = mask;
         if !is_within {
-            mask &= mask_where(|at| (offsets[at] <= last_valid) & (offsets[at].wrapping_sub(first) & (bytes - 1) == 0));
+            mask &= mask_where(|at| {
+                (offsets[at] <= last_valid) & (offsets[at].wrapping_sub(first) & (bytes - 1) == 0)
+            });
         }
         if mask != ALL {
             *offsets = blend(mask, *offsets, [first; LANES]);
             std::hint::black_box(&mut *offsets);
         }
-        let at = Pattern {
-            point: transfer.point,
-            warp: self.number,
-            mask,
-            shape,
-            bytes,
-            base,
-            offsets,
-        };
+        let at =
+            Pattern { point: transfer.point, warp: self.number, mask, shape, bytes, base, offsets };
         if self.launch.heap_buffer.is_some_and(|heap| region == Region::Buffer(heap)) {
             self.check_heap(&at);
         }
@@ -246,11 +241,17 @@ impl<O: Observer> Turn<'_, O> {
     ) -> Result<Mask, Stop> {
         /// A card's allocator hands out pieces of larger ones, so a near miss lands in memory that is there.
         const SURVIVABLE_BYTES: u64 = 64 << 20;
-        if let Mishap::Stray { region: Region::Buffer(index), offset, .. } = mishap {
-            let beyond = offset.max(0) as u64;
-            let miss = beyond.saturating_sub(self.launch.space.extent(index).bytes.len())
-                + offset.min(0).unsigned_abs();
-            if miss > SURVIVABLE_BYTES {
+        /// A multiprocessor has no more shared memory than this.
+        const SURVIVABLE_SHARED_BYTES: u64 = 228 << 10;
+        if let Mishap::Stray { region, offset, .. } = mishap {
+            let (length, survivable) = match region {
+                Region::Buffer(index) => {
+                    (self.launch.space.extent(index).bytes.len(), SURVIVABLE_BYTES)
+                }
+                Region::Shared(_) => (0, SURVIVABLE_SHARED_BYTES),
+            };
+            let miss = (offset.max(0) as u64).saturating_sub(length) + offset.min(0).unsigned_abs();
+            if miss > survivable {
                 return Err(self.fault(transfer.point, lane, mishap, ErrorCode::ILLEGAL_ADDRESS));
             }
         }

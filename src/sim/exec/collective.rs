@@ -2,7 +2,9 @@
 
 use super::code::{Action, Collective, Exchange, Shuffle};
 use super::events::{Mishap, Observer};
-use super::registers::{ALL, LANES, Mask, blend, each_lane, first_lane, has_lane, lanes, mask_where};
+use super::registers::{
+    ALL, LANES, Mask, blend, each_lane, first_lane, has_lane, lanes, mask_where,
+};
 use super::warp::{Group, State, Turn};
 
 type Values = [u64; LANES];

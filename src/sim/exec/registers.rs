@@ -62,7 +62,9 @@ pub fn mask_where(holds: impl Fn(usize) -> bool) -> Mask {
 #[inline(always)]
 pub fn blend<T: Copy + Default>(mask: Mask, chosen: [T; LANES], other: [T; LANES]) -> [T; LANES] {
     let [_, Row(bits)] = lane_tables();
-    each_lane(|lane| std::hint::select_unpredictable(mask & bits[lane] != 0, chosen[lane], other[lane]))
+    each_lane(|lane| {
+        std::hint::select_unpredictable(mask & bits[lane] != 0, chosen[lane], other[lane])
+    })
 }
 
 /// `from_fn` as a plain loop, which is always inlined and so takes the caller's vector instructions.

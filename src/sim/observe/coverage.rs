@@ -136,7 +136,11 @@ pub fn gap(
                     .filter(|&it| it > covered && it <= room)?;
                 let gap =
                     Gap { buffer, offset: end + stride, bytes, writes, axis, covered, wanted };
-                (buffer == first_buffer && is_even && is_from_start && (writes || !edge.reaches(buffer, gap.offset))).then_some(gap)
+                (buffer == first_buffer
+                    && is_even
+                    && is_from_start
+                    && (writes || !edge.reaches(buffer, gap.offset)))
+                .then_some(gap)
             },
         )
     })

@@ -176,8 +176,10 @@ fn footprint(words: &Words) -> Footprint {
             .into_iter()
             .zip(watched.shadow.stretches())
         {
-            let stretches =
-                found.into_iter().filter(is_private).map(|stretch| (stretch.offsets, words.site(stretch.point)));
+            let stretches = found
+                .into_iter()
+                .filter(is_private)
+                .map(|stretch| (stretch.offsets, words.site(stretch.point)));
             tracks.push(Tracks { buffer, effect, stretches: stretches.collect() });
         }
     }

@@ -7,7 +7,9 @@ use std::sync::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::stamps::Stamp;
-use crate::sim::exec::{ALL, Access, Effect, LANES, Mask, PointId, Purpose, Region, Scope, Strength, lanes};
+use crate::sim::exec::{
+    ALL, Access, Effect, LANES, Mask, PointId, Purpose, Region, Scope, Strength, lanes,
+};
 use crate::sim::locked;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -52,7 +52,9 @@ impl Referee<'_, '_> {
             }
             let latest = updates.and_then(|updates| updates.get(cell));
             let kind = self.classify(rival, thread);
-            let Some(kind) = kind.filter(|_| !self.has_observed(rival, latest, thread)) else { continue };
+            let Some(kind) = kind.filter(|_| !self.has_observed(rival, latest, thread)) else {
+                continue;
+            };
             let kind = match self.order.relation(rival, thread, &self.watch.releases) {
                 Relation::Ordered => continue,
                 Relation::Unfenced => RaceKind::UnfencedLock,
@@ -78,7 +80,8 @@ impl Referee<'_, '_> {
         about(rival).effect == Effect::Update
             && about(rival).strength == Strength::Atomic(Scope::Device)
             && latest.is_some_and(|latest| {
-                about(latest).purpose != Purpose::Unused && self.order.is_synchronized(latest, thread)
+                about(latest).purpose != Purpose::Unused
+                    && self.order.is_synchronized(latest, thread)
             })
     }
 

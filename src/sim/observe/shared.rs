@@ -107,7 +107,15 @@ impl SharedShadow {
             self.scattered.push(*at.offsets);
         }
         let Pattern { point, warp, mask, shape, .. } = *at;
-        self.listed.push(Listed { epoch, point, warp: warp as u8, mask, shape, bytes: at.bytes as u8, place });
+        self.listed.push(Listed {
+            epoch,
+            point,
+            warp: warp as u8,
+            mask,
+            shape,
+            bytes: at.bytes as u8,
+            place,
+        });
         self.listed.len() < MAX_LISTED
     }
 

@@ -17,7 +17,7 @@ use super::{finite, unwritten};
 use crate::run::Touch;
 use crate::sim::exec::{
     Access, BufferIndex, Effect, Mask, Mishap, Observer, PointId, Region, Ruling, Scope, Shape,
-    Strength, first_lane, lanes, last_lane,
+    first_lane, lanes, last_lane,
 };
 use crate::sim::locked;
 

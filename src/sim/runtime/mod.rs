@@ -95,7 +95,8 @@ impl Sim {
             Request::ReadError { clears: true } => return LAST_ERROR.take().0 as u64,
             Request::ReadError { clears: false } => return LAST_ERROR.get().0 as u64,
             Request::Configure(configuration) => {
-                Ok(CONFIGURATIONS.with_borrow_mut(|stack| stack.push(configuration)))
+                CONFIGURATIONS.with_borrow_mut(|stack| stack.push(configuration));
+                Ok(())
             }
             Request::TakeConfiguration => match CONFIGURATIONS.with_borrow_mut(Vec::pop) {
                 Some(Configuration { grid, block, shared_bytes, stream }) => {
@@ -183,7 +184,8 @@ impl Machine {
     fn answer(&mut self, call: &Call) -> Answer {
         match call.request {
             Request::RegisterKernel { binary, stub, name } => {
-                Ok(self.binaries.register_kernel(binary, stub, api::text(name)))
+                self.binaries.register_kernel(binary, stub, api::text(name));
+                Ok(())
             }
             Request::RegisterVariable { binary, host, name, is_managed, .. } => {
                 self.register_variable(binary, host, &api::text(name), is_managed)

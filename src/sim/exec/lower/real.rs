@@ -153,7 +153,9 @@ impl Lowering<'_, '_, '_> {
             ("sub", _) => self.binary(|a: f64, b: f64| tidy_double(a - b, [b, a])),
             ("mul", _) => self.binary(|a: f64, b: f64| tidy_double(a * b, [b, a])),
             ("div", _) => self.binary(|a: f64, b: f64| tidy_double(a / b, [a, b])),
-            ("fma" | "mad", _) => self.ternary(|a: f64, b, c: f64| tidy_double(a.mul_add(b, c), [b, c, a])),
+            ("fma" | "mad", _) => {
+                self.ternary(|a: f64, b, c: f64| tidy_double(a.mul_add(b, c), [b, c, a]))
+            }
             ("min", _) => self.binary(|a: f64, b: f64| extreme!(a, b, true)),
             ("max", _) => self.binary(|a: f64, b: f64| extreme!(a, b, false)),
             ("neg", _) => self.unary(|a: f64| tidy_double(-a, [a])),
