@@ -59,8 +59,22 @@ pub struct FileNames {
 
 impl FileNames {
     pub fn site(&self, path: &str, line: u32) -> Option<Site> {
-        Some(Site { line, ..self.sites.get(&tidy(&self.folder.join(path)))?.clone() })
+        let site = self.sites.get(&tidy(&self.folder.join(unescaped(path))))?;
+        Some(Site { line, ..site.clone() })
     }
+}
+
+/// PTX writes each byte of a name that is not ASCII as in `\303`.
+fn unescaped(path: &str) -> String {
+    let mut pieces = path.split('\\');
+    let mut bytes = pieces.next().unwrap_or_default().as_bytes().to_vec();
+    for piece in pieces {
+        match piece.get(..3).and_then(|digits| u8::from_str_radix(digits, 8).ok()) {
+            Some(byte) => bytes.extend([byte].into_iter().chain(piece.bytes().skip(3))),
+            None => bytes.extend([b'\\'].into_iter().chain(piece.bytes())),
+        }
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
 }
 
 pub struct Cache {

@@ -101,6 +101,11 @@ fn arguments(job: &Job, device: Device) -> Vec<String> {
     if !arguments.iter().any(|word| word == "--device-debug") {
         arguments.push("-lineinfo".to_owned());
     }
+    // Before version 16 its default is C++14, which NVIDIA's own libraries refuse.
+    let is_clang = job.compiler.executable().to_string_lossy().contains("clang");
+    if is_clang && job.flags.values(Meaning::Standard).next().is_none() {
+        arguments.push("--std=c++17".to_owned());
+    }
     // Files are compiled side by side, if there are several.
     arguments.extend((job.program.units.len() > 1).then(|| "--threads=0".to_owned()));
     arguments
