@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::symbols::{signature, split_signature};
 use crate::run::{CompilerMessage, Site};
+use crate::source::dropped::{OLD_PROPERTIES, RENAMED_FUNCTIONS, UNSYNCED_WARP_FUNCTIONS};
 use crate::source::function::functions;
 use crate::source::token::tokenize;
 use crate::source::{Program, read_text};
@@ -13,24 +14,12 @@ use crate::toolkit::{Library, children};
 const MAX_NEIGHBOURS: usize = 200;
 
 /// What CUDA 13 no longer has, and what to write.
-const DROPPED: [(&[&str], &str); 4] = [
-    (&["cudaThreadSynchronize"], "`cudaDeviceSynchronize`"),
-    (&["cudaThreadExit"], "`cudaDeviceReset`"),
-    (
-        &[
-            "clockRate",
-            "memoryClockRate",
-            "deviceOverlap",
-            "kernelExecTimeoutEnabled",
-            "computeMode",
-        ],
-        "a call of `cudaDeviceGetAttribute`",
-    ),
-    (
-        &["__shfl", "__shfl_up", "__shfl_down", "__shfl_xor", "__ballot", "__any", "__all"],
-        "the form that ends in `_sync`, with a mask of the lanes that take part",
-    ),
-];
+fn dropped_names() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let properties = OLD_PROPERTIES.map(|old| (old, "a call of `cudaDeviceGetAttribute`"));
+    let synced = "the form that ends in `_sync`, with a mask of the lanes that take part";
+    let warp_functions = UNSYNCED_WARP_FUNCTIONS.map(|old| (old, synced));
+    RENAMED_FUNCTIONS.into_iter().chain(properties).chain(warp_functions)
+}
 
 /// Names that nvcc leaves undeclared unless their header is included.
 const NEEDS_HEADER: [(&[&str], &str); 2] = [
@@ -55,12 +44,9 @@ fn with_cure(program: &Program, error: CompilerMessage) -> CompilerMessage {
         quoted.contains(&word)
             && ["undefined", "no member", "not declared"].iter().any(|it| error.text.contains(it))
     };
-    let dropped = DROPPED.iter().find_map(|(names, new)| {
-        names
-            .iter()
-            .find(|name| is_about(name))
-            .map(|old| format!("`{old}` is gone from CUDA 13. Write {new}"))
-    });
+    let dropped = dropped_names()
+        .find(|(old, _)| is_about(old))
+        .map(|(old, new)| format!("`{old}` is gone from CUDA 13. Write {new}"));
     let header = NEEDS_HEADER.iter().find(|(names, _)| names.iter().any(|name| is_about(name)));
     let unlinked = quoted.first().filter(|_| {
         ["Unresolved extern", "Undefined reference"].iter().any(|it| error.text.contains(it))

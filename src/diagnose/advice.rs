@@ -5,6 +5,7 @@ use super::evidence::{Evidence, line};
 use super::host_code::DESTINATION;
 use crate::run::units::{bytes, count, time};
 use crate::run::{Call, Finding, FindingKind, Pointer};
+use crate::source::dropped::{OLD_PROPERTIES, RENAMED_FUNCTIONS, UNSYNCED_WARP_FUNCTIONS};
 use crate::source::token::{Token, closing};
 
 const WORTH_SAVING_NS: u64 = 2_000_000;
@@ -14,10 +15,6 @@ const LARGE_COPY_BYTES: u64 = 1 << 20;
 const MANY_TRIPS: u64 = 8;
 const LARGE_TRIP_BYTES: u64 = 4096;
 const MANY_BLOCKS: u64 = 250;
-const OLD_PROPERTIES: [&str; 5] =
-    ["clockRate", "memoryClockRate", "deviceOverlap", "kernelExecTimeoutEnabled", "computeMode"];
-const UNSYNCED_WARP_FUNCTIONS: [&str; 7] =
-    ["__shfl", "__shfl_up", "__shfl_down", "__shfl_xor", "__ballot", "__any", "__all"];
 
 pub fn advice(evidence: &Evidence) -> Vec<Finding> {
     let copies = round_trips(evidence).or_else(|| pageable_copies(evidence));
@@ -122,11 +119,7 @@ fn old_spellings(evidence: &Evidence) -> Vec<Finding> {
             format!("`{old}` is gone from CUDA 13. Write {new}."),
         )
     };
-    let renamed = [
-        ("cudaThreadSynchronize", "`cudaDeviceSynchronize`"),
-        ("cudaThreadExit", "`cudaDeviceReset`"),
-    ];
-    let on_host = renamed.into_iter().filter_map(|(old, new)| {
+    let on_host = RENAMED_FUNCTIONS.into_iter().filter_map(|(old, new)| {
         let call = evidence.run.calls.iter().find(|call| *call.name == *old)?;
         Some(advise(call.site.clone(), old, new))
     });

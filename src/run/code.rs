@@ -49,7 +49,6 @@ impl ErrorCode {
     pub const MISALIGNED_ADDRESS: Self = Self(716);
     pub const INVALID_PC: Self = Self(718);
     pub const LAUNCH_FAILURE: Self = Self(719);
-    pub const NOT_SUPPORTED: Self = Self(801);
 
     /// `cudaErrorNotReady` answers a question, and a call after the runtime's end loses nothing.
     pub fn is_failure(self) -> bool {

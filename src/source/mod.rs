@@ -1,6 +1,7 @@
 //! A CUDA program as text: its files, its tokens and its top-level items.
 
 pub mod calls;
+pub mod dropped;
 pub mod flags;
 pub mod function;
 pub mod item;
