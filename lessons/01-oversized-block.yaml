@@ -43,7 +43,8 @@ tools: Compute Sanitizer's memcheck reports the failed launch. So does one `cuda
 teacher_notes: >-
   Ask who checks every CUDA call, then who checks launches. Run 1,024 and 1,025 back to back, then
   513 on the GTX 280, to show that a limit belongs to a card.
-teaches: [refused-launch, unread-error]
+teaches: [refused-launch]
+cure: smaller-block
 codes: [1, 9, 701]
 settings:
   - {name: n, about: Atoms, min: 1, max: 10000000}

@@ -42,6 +42,7 @@ teacher_notes: >-
   Have the room divide the bytes moved by the broken time before you show any code. The answer is
   far beyond any card.
 teaches: [refused-launch]
+cure: reshape-grid
 codes: [1, 9]
 settings:
   - {name: n, about: Numbers in each vector, min: 1, max: 1073741824}

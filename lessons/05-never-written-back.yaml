@@ -37,7 +37,7 @@ tools: >-
   at once.
 teacher_notes: >-
   The symptom is that of lesson 1, and the cause is not. Ask what in the trace tells the two apart.
-teaches: [never-stored, result-not-copied-back]
+teaches: [never-stored]
 settings:
   - {name: n, about: Atoms, min: 1, max: 10000000}
   - {name: seed, about: Chooses the inputs, min: 0, max: 1000000}

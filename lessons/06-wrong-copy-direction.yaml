@@ -36,7 +36,7 @@ tools: Compute Sanitizer's memcheck reports the failed call. So does checking it
 teacher_notes: >-
   Ask how the line came to be. It was copied from the upload, and two of its three directional parts
   were changed.
-teaches: [wrong-copy-direction, failed-call]
+teaches: [wrong-copy-direction]
 codes: [1, 21]
 settings:
   - {name: n, about: Atoms, min: 1, max: 10000000}

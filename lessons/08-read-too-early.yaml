@@ -44,9 +44,9 @@ settings:
   - {name: pinned, about: "1 for pinned memory, 0 for pageable", min: 0, max: 1}
   - {name: seed, about: Chooses the inputs, min: 0, max: 1000000}
 expect:
-  broken: {ok: false, errors: [], wrong: [energy]}
+  broken: {ok: false, errors: [], wrong: [energy], finding: read-too-early}
   fixed: {ok: true}
-sim: {set: {hits: 4}, expect: {broken: {ok: false, wrong: [energy], finding: read-too-early}}}
+sim: {set: {hits: 4}}
 experiments:
   - title: Pageable memory
     about: The same missing wait, and the right log by accident.

@@ -40,7 +40,7 @@ tools: >-
 teacher_notes: >-
   Step through the calls, and have the room vote on the guilty line before each. Naming device
   pointers `d_` is what makes this visible in review.
-teaches: [host-pointer-argument, kernel-fault, host-reads-device-memory]
+teaches: [host-pointer-argument]
 codes: [700, 719]
 settings:
   - {name: n, about: Atoms, min: 1, max: 10000000}

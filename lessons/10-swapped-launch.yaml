@@ -38,7 +38,7 @@ tools: Compute Sanitizer's memcheck reports the refused launch, and nothing for 
 teacher_notes: >-
   Sweep n and have the room explain each row. At 448 atoms the division is exact, which is how such
   a program passes its first test.
-teaches: [swapped-launch, host-crash, division-by-zero]
+teaches: [swapped-launch]
 codes: [1, 9]
 settings:
   - {name: n, about: Atoms, min: 1, max: 10000000, sweep: [100, 448, 30000, 160000]}

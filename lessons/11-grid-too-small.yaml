@@ -36,6 +36,7 @@ teacher_notes: >-
   The thread map shows the bare two thirds. The experiments give the same fault in its two other
   common forms.
 teaches: [grid-too-small]
+cure: more-blocks
 settings:
   - {name: n, about: Atoms, min: 1, max: 10000000}
   - {name: blocks, about: Blocks in the broken program's grid, min: 1, max: 1000000}

@@ -36,15 +36,15 @@ tools: >-
 teacher_notes: >-
   Run n = 1,024 first. Powers of two hide this fault, which is a reason never to test with them
   alone.
-teaches: [out-of-bounds, use-after-free]
+teaches: [out-of-bounds]
+cure: guard
 codes: [700, 716]
 settings:
   - {name: n, about: Numbers in each row, min: 1, max: 10000000, sweep: [1024, 1025, 1100, 1280]}
   - {name: seed, about: Chooses the inputs, min: 0, max: 1000000}
 expect:
-  broken: {ok: false, errors: [], wrong: [doubles]}
+  broken: {ok: false, errors: [], wrong: [doubles], finding: out-of-bounds}
   fixed: {ok: true}
-sim: {expect: {broken: {ok: false, wrong: [doubles], finding: out-of-bounds}}}
 experiments:
   - title: A round number
     about: With no spare threads the fault cannot show.

@@ -38,7 +38,7 @@ tools: >-
 teacher_notes: >-
   Ask what leaving out `sizeof` altogether would look like. `cudaMemset` counts bytes too, which is
   why it cannot set floats to 1.
-teaches: [partial-copy, mismatched-types, memset-nonzero-value, uninitialized-read]
+teaches: [partial-copy]
 settings:
   - {name: n, about: Atoms, min: 1, max: 10000000}
   - {name: seed, about: Chooses the inputs, min: 0, max: 1000000}

@@ -40,13 +40,13 @@ teacher_notes: >-
   Rerun a few times. Then let the room cure only one of the two races, or have thread 0 do the
   reset, and see it still fail.
 teaches: [race]
+cure: atomic
 settings:
   - {name: n, about: Atoms, min: 1, max: 10000000}
   - {name: seed, about: Chooses the inputs, min: 0, max: 1000000}
 expect:
-  broken: {ok: false, errors: [], wrong: [energy]}
+  broken: {ok: false, errors: [], wrong: [energy], finding: race}
   fixed: {ok: true}
-sim: {expect: {broken: {ok: false, wrong: [energy], finding: race}}}
 experiments:
   - title: A single warp
     about: Thirty threads in step all read the same zero.

@@ -42,9 +42,9 @@ settings:
   - {name: sweeps, about: Sweeps, min: 1, max: 500}
   - {name: seed, about: Chooses the inputs, min: 0, max: 1000000}
 expect:
-  broken: {ok: false, errors: [], wrong: [energy, ones]}
+  broken: {ok: false, errors: [], wrong: [energy, ones], finding: unread-partial-result}
   fixed: {ok: true}
-sim: {set: {n: 48, sweeps: 20}, expect: {broken: {ok: false, wrong: [energy, ones], finding: unread-partial-result}}}
+sim: {set: {n: 48, sweeps: 20}}
 experiments:
   - title: A single sweep
     about: A third of the first change is already missing.

@@ -38,15 +38,16 @@ tools: >-
 teacher_notes: >-
   This is the kind of fault that reaches a paper. Ask what known value could have been checked.
 teaches: [out-of-bounds]
+cure: larger-table
 codes: [710]
 settings:
   - {name: n, about: Spins along each side, min: 24, max: 1200}
   - {name: sweeps, about: Sweeps, min: 1, max: 500}
   - {name: seed, about: Chooses the inputs, min: 0, max: 1000000}
 expect:
-  broken: {ok: false, errors: [], wrong: [spin]}
+  broken: {ok: false, errors: [], wrong: [spin], finding: out-of-bounds}
   fixed: {ok: true}
-sim: {set: {n: 48, sweeps: 20}, expect: {broken: {ok: false, wrong: [spin], finding: out-of-bounds}}}
+sim: {set: {n: 48, sweeps: 20}}
 experiments:
   - title: A single sweep
     about: Random spins are seldom well aligned, so few go wrong at first.

@@ -41,15 +41,16 @@ teacher_notes: >-
   The curve shows when the first particle crosses the axis. A conserved total is the cheapest test
   that a simulation has.
 teaches: [out-of-bounds]
+cure: wrap-index
 codes: [700]
 settings:
   - {name: n, about: Particles, min: 1, max: 1000000}
   - {name: steps, about: Time steps, min: 1, max: 100, sweep: [5, 15, 30]}
   - {name: seed, about: Chooses the inputs, min: 0, max: 1000000}
 expect:
-  broken: {ok: false, errors: [], wrong: [cells]}
+  broken: {ok: false, errors: [], wrong: [cells], finding: out-of-bounds}
   fixed: {ok: true}
-sim: {set: {n: 2000}, expect: {broken: {ok: false, wrong: [cells], finding: out-of-bounds}}}
+sim: {set: {n: 2000}}
 experiments:
   - title: A short test
     about: In five steps no particle reaches the axis.

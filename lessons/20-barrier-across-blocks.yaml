@@ -37,15 +37,16 @@ tools: >-
 teacher_notes: >-
   Sweep n. Ask why the hardware cannot offer this barrier to a grid with more blocks than fit on the
   card at once.
-teaches: [race, divergent-barrier]
+teaches: [race]
+cure: second-launch
 settings:
   - {name: n, about: Particles, min: 1, max: 2000000, sweep: [256, 10000, 100000]}
   - {name: steps, about: Time steps, min: 1, max: 50}
   - {name: seed, about: Chooses the inputs, min: 0, max: 1000000}
 expect:
-  broken: {ok: false, errors: [], wrong: [met]}
+  broken: {ok: false, errors: [], wrong: [met], finding: race}
   fixed: {ok: true}
-sim: {set: {n: 3000}, expect: {broken: {ok: false, wrong: [met], finding: race}}}
+sim: {set: {n: 3000}}
 experiments:
   - title: One block
     about: Here the block is the grid, and the barrier is enough.

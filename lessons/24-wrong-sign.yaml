@@ -38,7 +38,7 @@ rule: >-
 tools: No CUDA tool reports anything, and none could.
 teacher_notes: >-
   After 23 lessons the room will blame the GPU. Let them, then show the angular momentum.
-teaches: [wrong-result, not-finite]
+teaches: [wrong-result]
 settings:
   - {name: n, about: Particles, min: 1, max: 100000}
   - {name: steps, about: Time steps, min: 1, max: 1000}

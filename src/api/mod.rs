@@ -167,6 +167,16 @@ pub struct Configuration {
     pub stream: u64,
 }
 
+impl Configuration {
+    /// Stores its parts where `__cudaPopCallConfiguration` is asked to.
+    pub fn write(self, Arguments { words, .. }: &Arguments) -> Answer {
+        write(words[0], self.grid)?;
+        write(words[1], self.block)?;
+        write(words[2], self.shared_bytes)?;
+        write(words[3], self.stream)
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Launch {
     /// A stub's address, or what `GetKernel` gave for it.

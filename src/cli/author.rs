@@ -10,9 +10,11 @@ use super::output::{print, status, tell, width};
 use super::{Global, interruptible};
 use crate::course::{self, Course, Experiment, Lesson, Variant};
 use crate::engine::nvcc::NvccBuild;
-use crate::engine::{Comparison, Control, Engine, EngineError, RunOptions, gpu_not_used, verify};
+use crate::engine::{Comparison, Control, Engine, EngineError, Note, RunOptions, verify};
+use crate::learner::misjudged;
 use crate::report::rows::Mark;
 use crate::report::text::{verdict_style, wrapped};
+use crate::report::words;
 use crate::run::Source;
 use crate::run::units::printable;
 
@@ -23,7 +25,7 @@ pub enum Command {
         /// Lower-case words joined by hyphens
         name: String,
     },
-    /// Hold every variant to the outcome that its lesson states; exit 1 on a miss
+    /// Hold every variant to the outcome that its lesson states, and try the judge on both; exit 1 on a miss
     Verify(VerifyArgs),
     /// Save runs from the GPU, for machines that have none
     Record {
@@ -32,6 +34,9 @@ pub enum Command {
         /// Write lessons/recordings under this folder, in place of --course or the current one
         #[arg(long, value_name = "DIR")]
         into: Option<PathBuf>,
+        /// Keep the GPU's runs, and only add what the simulator sees of them; needs no GPU
+        #[arg(long)]
+        keep_runs: bool,
     },
     /// Print the JSON schema of a lesson file
     Schema,
@@ -77,10 +82,15 @@ pub fn run(command: Command, global: &Global) -> Result<ExitCode> {
             ));
         }
         Command::Verify(args) => return verify_all(&args, global),
-        Command::Record { lessons, into } => {
+        Command::Record { lessons, into, keep_runs } => {
             let (engine, control) = (global.engine()?, interruptible()?);
             for lesson in chosen(engine.course(), &lessons)? {
-                let path = engine.record(lesson, into.as_deref().unwrap_or(folder), &control)?;
+                let path = engine.record(
+                    lesson,
+                    into.as_deref().unwrap_or(folder),
+                    keep_runs,
+                    &control,
+                )?;
                 print(&printable(&format!("{}\n", path.display())))?;
             }
         }
@@ -96,7 +106,10 @@ fn verify_all(args: &VerifyArgs, global: &Global) -> Result<ExitCode> {
         // Recordings would only say what they said when they were made.
         let gpu = engine.gpu();
         options.on = Some(if gpu.is_ok() || args.against_nvcc { Source::Gpu } else { Source::Sim });
-        gpu.err().filter(|_| !args.against_nvcc).inspect(|why| tell(&gpu_not_used(why)));
+        gpu.err()
+            .filter(|_| !args.against_nvcc)
+            .map(Note::GpuNotUsed)
+            .inspect(|note| tell(&note.to_string()));
     }
     ensure!(
         options.on == Some(Source::Gpu) || !args.against_nvcc,
@@ -163,6 +176,10 @@ impl Verifier<'_> {
                 other => drop(other?),
             }
         }
+        // Reading recordings needs no toolkit, and the judge does.
+        if self.options.on != Some(Source::Recording) {
+            misses.extend(misjudged(self.engine, lesson, &self.control)?);
+        }
         if self.args.against_nvcc {
             misses.extend(self.against_nvcc(lesson, &latest)?);
         }
@@ -181,9 +198,14 @@ impl Verifier<'_> {
         let title =
             experiment.map_or(String::new(), |experiment| format!(" in \"{}\"", experiment.title));
         for (variant, outcome) in Variant::BOTH.into_iter().zip(&comparison.outcomes) {
-            let found = verify::misses(lesson, experiment, variant, outcome)
-                .into_iter()
-                .map(|miss| format!("{variant}{title}: {miss}"));
+            let mut found = verify::misses(lesson, experiment, variant, outcome);
+            if let Some(first) = outcome.findings.first().filter(|_| !found.is_empty()) {
+                found.push(format!(
+                    "the first finding says: {}",
+                    words::message(first, &outcome.run)
+                ));
+            }
+            let found = found.into_iter().map(|miss| format!("{variant}{title}: {miss}"));
             misses.extend(found.filter(|miss| !misses.contains(miss)).collect::<Vec<_>>());
         }
         Ok(comparison)

@@ -6,14 +6,15 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 use serde_json::json;
 
-use super::options::{ProgramArgs, WhereArgs};
+use super::options::{Format, ProgramArgs, WhereArgs};
 use super::output::{print, print_json, status, width};
 use super::{Global, interruptible, learn};
-use crate::engine::{Checked, EngineError, RunOptions};
-use crate::report::text::{self, verdict_style, wrapped};
+use crate::engine::{Checked, EngineError, Outcome, RunOptions};
+use crate::report::rows::Standing;
+use crate::report::text::{self, standing_style, wrapped};
 use crate::report::{json, messages, rows};
-use crate::run::Run;
 use crate::run::units::printable;
+use crate::run::{CompilerMessage, Run};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -33,6 +34,9 @@ pub enum Command {
         /// Print JSON
         #[arg(long)]
         json: bool,
+        /// How to print findings
+        #[arg(long, value_name = "FORMAT", value_enum, default_value_t, conflicts_with = "json")]
+        message_format: Format,
         #[command(flatten)]
         program: ProgramArgs,
     },
@@ -54,8 +58,8 @@ pub enum Command {
 
 pub fn run(command: Command, global: &Global) -> Result<ExitCode> {
     match command {
-        Command::Check { targets, file, place, json, program } => {
-            let target = &targets[0];
+        Command::Check { targets, file, place, json, message_format, program } => {
+            let (target, format) = (&targets[0], if json { Format::Json } else { message_format });
             let is_lesson = !target.to_string_lossy().contains(['.', '/'])
                 && (!target.is_file() || global.course()?.find(&target.to_string_lossy()).is_ok());
             if is_lesson {
@@ -68,7 +72,7 @@ pub fn run(command: Command, global: &Global) -> Result<ExitCode> {
                     &target.to_string_lossy(),
                     file.as_deref(),
                     &place,
-                    json,
+                    format,
                 );
             }
             ensure!(
@@ -79,7 +83,7 @@ pub fn run(command: Command, global: &Global) -> Result<ExitCode> {
                 &targets,
                 &RunOptions { passes_input: true, ..program.options(&place) },
                 &program,
-                json,
+                format,
                 global,
             )
         }
@@ -102,13 +106,13 @@ fn check_file(
     paths: &[PathBuf],
     options: &RunOptions,
     program: &ProgramArgs,
-    as_json: bool,
+    format: Format,
     global: &Global,
 ) -> Result<ExitCode> {
     let (engine, subject) = (global.engine()?, program.subject(paths)?);
     let checked = engine.check(&subject, options, &interruptible()?);
     let so_far = if let Err(EngineError::GaveUp { run, .. }) = &checked { Some(run) } else { None };
-    if let (true, Err(error)) = (as_json, &checked) {
+    if let (Format::Json, Err(error)) = (format, &checked) {
         let messages =
             if let EngineError::Compile { errors, .. } = error { &errors[..] } else { &[] };
         let [stdout, stderr] = [so_far.map(|run| &run.stdout), so_far.map(|run| &run.stderr)];
@@ -116,16 +120,21 @@ fn check_file(
             &json!({"format": json::FORMAT, "ok": false, "error": error.to_string(), "compile_errors": messages,
             "stdout": stdout, "stderr": stderr, "runs": []}),
         )?;
-    } else if let Some(run) = so_far {
+    } else if let (Format::Short, Err(EngineError::Compile { program, errors })) =
+        (format, &checked)
+    {
+        print(&messages::short_compiler(errors, true, program))?;
+        return Ok(ExitCode::from(2));
+    } else if let Some(run) = so_far.filter(|_| format == Format::Full) {
         print(&program_output(run))?;
     }
     let checked = checked?;
-    if as_json {
-        print_json(&json::checked(&checked))
-    } else {
-        print(&report(&checked, engine.course()))
+    match format {
+        Format::Json => print_json(&json::checked(&checked)),
+        Format::Short => print(&messages::short(&checked.outcome)),
+        Format::Full => print(&report(&checked, engine.course())),
     }?;
-    Ok(status(checked.passed()))
+    Ok(status(checked.outcome.ok))
 }
 
 fn program_output(run: &Run) -> String {
@@ -138,32 +147,36 @@ fn program_output(run: &Run) -> String {
 }
 
 fn report(checked: &Checked, course: &crate::course::Course) -> String {
-    let (run, program) = (&checked.outcomes[0].run, &checked.outcomes[0].program);
+    let Checked { outcome: outcome @ Outcome { run, program, findings, .. }, rehearsal, unchecked } =
+        checked;
     let mut text = program_output(run);
-    text.extend(
-        checked
-            .findings
-            .iter()
-            .map(|(source, finding)| messages::finding(finding, *source, program, course)),
-    );
-    text += &messages::compiler(&run.warnings, false, program);
-    let errors = match checked.findings.iter().filter(|(_, finding)| finding.is_error()).count() {
-        0 => "no error found".to_owned(),
+    text.extend(findings.iter().map(|finding| messages::finding(finding, outcome, course)));
+    let is_finding = |warning: &CompilerMessage| {
+        warning.concern.is_some()
+            && findings.iter().any(|it| Some(&it.site) == warning.site.as_ref())
+    };
+    let warnings: Vec<_> = run.warnings.iter().filter(|it| !is_finding(it)).cloned().collect();
+    text += &messages::compiler(&warnings, false, program);
+    let standing = Standing::of(outcome);
+    let errors = match findings.iter().filter(|finding| finding.is_error()).count() {
+        0 if standing == Standing::Right => "right, and no fault seen".to_owned(),
+        0 => "no fault seen".to_owned(),
         1 => "1 error".to_owned(),
         errors => format!("{errors} errors"),
     };
     let ending = rows::ending(run).map_or(String::new(), |ending| format!("; {ending}"));
-    let origins: Vec<_> = checked.outcomes.iter().map(|outcome| outcome.run.origin()).collect();
-    let (style, sign) =
-        (verdict_style(checked.passed()).bold(), rows::Mark::of(checked.passed()).sign());
+    let origins: Vec<_> =
+        [outcome].into_iter().chain(rehearsal).map(|it| it.run.origin()).collect();
+    let (style, sign) = (standing_style(standing).bold(), standing.sign());
     text += &format!(
         "{style}{sign} {}: {errors}{ending}{style:#} ({})\n",
         printable(&program.main().name),
         printable(&origins.join(", and "))
     );
-    text + &checked
-        .unchecked
-        .iter()
-        .map(|sentence| wrapped(sentence, "  ", width()))
-        .collect::<String>()
+    let notes = standing
+        .caveat()
+        .map(str::to_owned)
+        .into_iter()
+        .chain(unchecked.iter().map(ToString::to_string));
+    text + &notes.map(|sentence| wrapped(&sentence, "  ", width())).collect::<String>()
 }

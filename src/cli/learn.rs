@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 
 use serde_json::json;
 
-use super::options::WhereArgs;
+use super::options::{Format, WhereArgs};
 use super::output::{print, print_json, status, tell, width};
 use super::{Global, interruptible};
 use crate::course::Lesson;
@@ -83,7 +83,7 @@ pub fn check(
     lesson: &str,
     file: Option<&Path>,
     place: &WhereArgs,
-    as_json: bool,
+    format: Format,
 ) -> Result<ExitCode> {
     let engine = global.engine()?;
     let course = engine.course();
@@ -101,9 +101,11 @@ pub fn check(
         &interruptible()?,
     ) {
         Ok(judgement) => {
-            let about = json!({"solved": judgement.solved(), "flaw": judgement.flaw, "trial": judgement.trial, "trials_passed": judgement.trials_passed});
-            let shown = if judgement.solved() {
+            let about = json!({"solved": judgement.solved(), "flaw": judgement.flaw, "nudge": judgement.nudge.filter(|_| judgement.solved()), "trial": judgement.trial, "trials_passed": judgement.trials_passed});
+            let shown = if judgement.solved() || judgement.comparison.outcomes.is_empty() {
                 String::new()
+            } else if format == Format::Short {
+                messages::short(&judgement.comparison.outcomes[0])
             } else {
                 text::comparison(&id, &judgement.comparison, width()) + "\n"
             };
@@ -118,7 +120,10 @@ pub fn check(
             (
                 about,
                 "Your program does not compile.".to_owned(),
-                messages::compiler(&errors, true, &program),
+                match format {
+                    Format::Short => messages::short_compiler(&errors, true, &program),
+                    _ => messages::compiler(&errors, true, &program),
+                },
             )
         }
         Err(EngineError::GaveUp { reason: why, .. }) => (
@@ -134,7 +139,7 @@ pub fn check(
         learner.record(lesson, Change::Solved);
         pass_on_notice(&mut learner);
     }
-    if as_json {
+    if format == Format::Json {
         print_json(&json::joined(verdict, json!({"reason": reason})))?;
     } else {
         let (style, word) =

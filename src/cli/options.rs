@@ -34,6 +34,17 @@ impl WhereArgs {
     }
 }
 
+#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// Each finding on its source
+    #[default]
+    Full,
+    /// One line each, as in `file:line:column: error: text`, for editors
+    Short,
+    #[value(skip)]
+    Json,
+}
+
 #[derive(Args)]
 pub struct SettingArgs {
     /// Change one of the lesson's settings; may be repeated

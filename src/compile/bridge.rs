@@ -61,7 +61,7 @@ pub(super) fn connect(
         .chain([&host])
         .flat_map(|it| it.notes.warnings.clone())
         .collect();
-    warnings.extend(unheeded_flags(job, is_gpu).map(|text| CompilerMessage { site: None, text }));
+    warnings.extend(unheeded_flags(job, is_gpu).map(|text| CompilerMessage::new(None, text)));
     warnings.sort_by(|a, b| a.site.cmp(&b.site));
     warnings.dedup();
     Ok(Compiled {
@@ -112,6 +112,7 @@ fn build(job: &Job, symbols: &[&str]) -> Result<Built, CompileError> {
             "-x",
             "c",
             "-w",
+            "-O1",
             "-pipe",
             "-shared",
             "-fPIC",

@@ -4,22 +4,14 @@ use std::path::Path;
 
 use super::symbols::{signature, split_signature};
 use crate::run::{CompilerMessage, Site};
-use crate::source::dropped::{OLD_PROPERTIES, RENAMED_FUNCTIONS, UNSYNCED_WARP_FUNCTIONS};
-use crate::source::function::functions;
+use crate::source::dropped::dropped_names;
+use crate::source::scopes::Scopes;
 use crate::source::token::tokenize;
 use crate::source::{Program, read_text};
 use crate::toolkit::{Library, children};
 
 /// Files beside the program that are searched for a function which it lacks.
 const MAX_NEIGHBOURS: usize = 200;
-
-/// What CUDA 13 no longer has, and what to write.
-fn dropped_names() -> impl Iterator<Item = (&'static str, &'static str)> {
-    let properties = OLD_PROPERTIES.map(|old| (old, "a call of `cudaDeviceGetAttribute`"));
-    let synced = "the form that ends in `_sync`, with a mask of the lanes that take part";
-    let warp_functions = UNSYNCED_WARP_FUNCTIONS.map(|old| (old, synced));
-    RENAMED_FUNCTIONS.into_iter().chain(properties).chain(warp_functions)
-}
 
 /// Names that nvcc leaves undeclared unless their header is included.
 const NEEDS_HEADER: [(&[&str], &str); 2] = [
@@ -84,8 +76,7 @@ fn pasted_text(program: &Program) -> Vec<CompilerMessage> {
                 _ => continue,
             };
             if !found.iter().any(|known| known.text == text) {
-                found
-                    .push(CompilerMessage { site: Some(program.site_in(index, token.line)), text });
+                found.push(CompilerMessage::new(Some(program.site_in(index, token.line)), text));
             }
         }
     }
@@ -95,18 +86,14 @@ fn pasted_text(program: &Program) -> Vec<CompilerMessage> {
 /// The first place where the file stops being C++. A missing brace sends a compiler's own
 /// message far from the cause.
 fn missing_brace(program: &Program) -> Option<CompilerMessage> {
-    let mut parser = tree_sitter::Parser::new();
-    parser.set_language(&tree_sitter_cuda::LANGUAGE.into()).ok()?;
-    let tree = parser.parse(&program.main().text, None)?;
+    let tree = crate::source::parse(&program.main().text)?;
     let mut node = tree.root_node();
     while !node.is_missing() {
         node = node.children(&mut node.walk()).find(|child| child.has_error())?;
     }
     let site = Site::main(node.start_position().row as u32 + 1);
-    (node.kind() == "}").then(|| CompilerMessage {
-        site: Some(site),
-        text: "a `}` is missing on or above this line".to_owned(),
-    })
+    let text = "a `}` is missing on or above this line";
+    (node.kind() == "}").then(|| CompilerMessage::new(Some(site), text.to_owned()))
 }
 
 /// What to say of a symbol that the program uses and does not define.
@@ -148,7 +135,8 @@ fn neighbour_defining(program: &Program, name: &str) -> Option<String> {
             (folder.join(path.file_name()?).display().to_string(), read_text(path).ok()?);
         let is_new = program.files.iter().all(|file| file.name != shown) && text.contains(name);
         (is_new
-            && functions(&Program::from_text(&shown, &text))
+            && Scopes::of(&Program::from_text(&shown, &text))
+                .functions
                 .iter()
                 .any(|function| function.name == name))
         .then_some(shown)

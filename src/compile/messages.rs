@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use crate::run::{CompilerMessage, Site};
+use crate::run::{CompilerMessage, Concern, Site};
 use crate::source::Program;
 
 const MAX_MESSAGES: usize = 20;
@@ -37,9 +37,9 @@ impl Messages {
         for line in log.lines() {
             if let Some(parts) = TOOL_LINE.captures(line) {
                 let room = messages.errors.len() < MAX_MESSAGES;
-                messages.errors.extend(
-                    room.then(|| CompilerMessage { site: None, text: parts[1].to_owned() }),
-                );
+                messages
+                    .errors
+                    .extend(room.then(|| CompilerMessage::new(None, parts[1].to_owned())));
                 continue;
             }
             let Some(parts) = LINE.captures(line) else { continue };
@@ -52,11 +52,29 @@ impl Messages {
                 Some(_) if site.is_some() => (&mut messages.warnings, site),
                 _ => continue,
             };
-            let message = CompilerMessage { site, text: parts[5].to_owned() };
+            let message =
+                CompilerMessage { site, text: parts[5].to_owned(), concern: concern(line) };
             if list.len() < MAX_MESSAGES && !list.contains(&message) {
                 list.push(message);
             }
         }
         messages
+    }
+}
+
+/// NVIDIA's compiler gives each warning a number, and g++ and clang++ an option.
+fn concern(line: &str) -> Option<Concern> {
+    let has = |parts: &[&str]| parts.iter().any(|part| line.contains(part));
+    if has(&["warning #549-D"]) {
+        Some(Concern::UsedBeforeSet)
+    } else if has(&["warning #181-D", "[-Wformat=]", "[-Wformat]"]) {
+        // The two types stand in quotes, and scanf's are pointers.
+        let reals = ["\"double\"", "'double'", "'float'"].map(|real| line.matches(real).count());
+        (reals.iter().sum::<usize>() == 1 && !has(&["long double", "*'", "*\""]))
+            .then_some(Concern::RealForWhole)
+    } else {
+        let is_overflow = has(&["[-Woverflow]", "[-Winteger-overflow]", "[-Wconstant-conversion]"]);
+        let is_of_int = has(&["'int'"]) && !has(&["double", "float", "char", "short"]);
+        (is_overflow && is_of_int).then_some(Concern::IntOverflow)
     }
 }

@@ -50,7 +50,7 @@ pub enum CompileError {
 
 impl CompileError {
     fn rejected(text: String) -> Self {
-        Self::Rejected(vec![CompilerMessage { site: None, text }])
+        Self::Rejected(vec![CompilerMessage::new(None, text)])
     }
 }
 
@@ -182,7 +182,7 @@ impl Toolchain {
                 (host, None)
             }
             Err(quick::Failure::Error(CompileError::Rejected(mut errors))) => {
-                errors.push(CompilerMessage { site: None, text: nvcc::MISSING.to_owned() });
+                errors.push(CompilerMessage::new(None, nvcc::MISSING.to_owned()));
                 return Err(CompileError::Rejected(errors));
             }
             Err(quick::Failure::Error(setup)) => return Err(setup),

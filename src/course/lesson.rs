@@ -5,7 +5,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::run::{Card, FindingKind, Settings};
+use crate::run::{Card, Cure, FindingKind, Settings};
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -36,6 +36,8 @@ pub struct Lesson {
     pub teacher_notes: String,
     /// The findings that the lesson is about. A run that has one is not ok, even if it is only advice.
     pub teaches: Vec<FindingKind>,
+    /// Where those findings have several cures, the lesson's. Only findings with it link here.
+    pub cure: Option<Cure>,
     /// Error codes for which `explain` points here.
     #[serde(default)]
     pub codes: Vec<i32>,

@@ -9,7 +9,7 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use include_dir::{Dir, include_dir};
 
-use crate::run::FindingKind;
+use crate::run::{Cure, FindingKind};
 use crate::source::{Program, SourceError, read_text};
 pub use lesson::*;
 
@@ -128,8 +128,9 @@ impl Course {
     }
 
     /// The first lesson about this kind of finding.
-    pub fn teaching(&self, kind: FindingKind) -> Option<&Lesson> {
-        self.lessons.iter().find(|lesson| lesson.teaches.contains(&kind))
+    pub fn teaching(&self, kind: FindingKind, cure: Option<Cure>) -> Option<&Lesson> {
+        let has_the_cure = |lesson: &Lesson| lesson.cure.is_none() || lesson.cure == cure;
+        self.lessons.iter().find(|lesson| lesson.teaches.contains(&kind) && has_the_cure(lesson))
     }
 
     pub fn program(&self, lesson: &Lesson, variant: Variant) -> Result<Program> {

@@ -1,45 +1,89 @@
 //! A run and its source, with the questions that several rules ask of them.
 
+use std::cell::OnceCell;
+
+use super::Cause;
+use super::finding::Lead;
 use crate::run::{
-    Argument, Buffer, BufferId, Call, Element, Ending, Launch, Op, Pointer, Run, Site, Transfer,
+    Act, Argument, Buffer, BufferId, Call, Concern, Element, Ending, Fact, FindingKind, Launch,
+    Observation, Op, Pointer, Run, Site, Source, Transfer,
 };
 use crate::source::Program;
-use crate::source::function::{Function, functions};
-use crate::source::token::{Token, tokenize};
+use crate::source::scopes::{self, Scopes, Variable};
+
+/// The positions of a copy's arguments.
+pub const DESTINATION: usize = 0;
+pub const SOURCE: usize = 1;
+pub const SIZE: usize = 2;
 
 pub struct Evidence<'e> {
     pub run: &'e Run,
     pub program: &'e Program,
-    pub functions: Vec<Function<'e>>,
-    tokens: Vec<Vec<Token<'e>>>,
+    /// Read only when there is something to explain.
+    scopes: OnceCell<Scopes>,
+}
+
+/// An observation, with the device that made it.
+#[derive(Clone, Copy)]
+pub struct Seen<'e> {
+    pub source: Source,
+    pub site: &'e Site,
+    pub fact: &'e Fact,
+}
+
+impl Seen<'_> {
+    pub fn lead(self, kind: FindingKind) -> Lead {
+        self.explained(kind, self.site, Cause::Seen(self.fact.clone()))
+    }
+
+    pub fn explained(self, kind: FindingKind, site: &Site, cause: Cause) -> Lead {
+        Lead::certain(self.source, kind, site, cause)
+    }
 }
 
 /// A buffer as a kernel's argument.
 pub struct Use<'e> {
-    pub call: &'e Call,
     pub launch: &'e Launch,
-    pub position: usize,
+    pub call: &'e Call,
     pub element: Element,
-    pub read_only: bool,
-}
-
-/// As in `Line 24`, to begin a sentence.
-pub fn line(site: &Site) -> String {
-    format!("L{}", &site.to_string()[1..])
 }
 
 impl<'e> Evidence<'e> {
     pub fn new(run: &'e Run, program: &'e Program) -> Self {
-        let tokens = program.files.iter().map(|file| tokenize(&file.text)).collect();
-        Self { run, program, functions: functions(program), tokens }
+        Self { run, program, scopes: OnceCell::new() }
     }
 
-    pub fn launches(&self) -> impl Iterator<Item = (&'e Call, &'e Launch)> + use<'e> {
-        self.run.calls.iter().filter_map(|call| Some((call, call.launch()?)))
+    pub fn scopes(&self) -> &Scopes {
+        self.scopes.get_or_init(|| Scopes::of(self.program))
+    }
+
+    /// One that the run's own calls show.
+    pub fn lead(&self, kind: FindingKind, site: &Site, cause: Cause) -> Lead {
+        Lead::certain(self.run.source, kind, site, cause)
+    }
+
+    /// The run's own observations, and then the second opinion's.
+    pub fn seen(&self) -> impl Iterator<Item = Seen<'e>> + use<'e> {
+        let by =
+            |source| move |Observation { site, fact }: &'e Observation| Seen { source, site, fact };
+        let second = self.run.second_opinion.iter().flat_map(|it| &it.observations);
+        self.run.observations.iter().map(by(self.run.source)).chain(second.map(by(Source::Sim)))
+    }
+
+    pub fn acts(&self) -> impl Iterator<Item = (Seen<'e>, &'e Act)> + use<'e> {
+        self.seen().filter_map(|seen| {
+            if let Fact::Act(act) = seen.fact { Some((seen, act)) } else { None }
+        })
+    }
+
+    pub fn warned(&self, concern: Concern) -> impl Iterator<Item = (&'e Site, Cause)> + use<'e> {
+        let warnings = self.run.warnings.iter().filter(move |it| it.concern == Some(concern));
+        warnings.filter_map(|it| Some((it.site.as_ref()?, Cause::Warned(it.clone()))))
     }
 
     pub fn accepted_launches(&self) -> impl Iterator<Item = (&'e Call, &'e Launch)> + use<'e> {
-        self.launches().filter(|(call, _)| !call.failed())
+        let accepted = self.run.calls.iter().filter(|call| !call.failed());
+        accepted.filter_map(|call| Some((call, call.launch()?)))
     }
 
     pub fn copies(&self) -> impl Iterator<Item = (&'e Call, &'e Transfer)> + use<'e> {
@@ -51,84 +95,55 @@ impl<'e> Evidence<'e> {
 
     pub fn uses(&self, id: BufferId) -> impl Iterator<Item = Use<'e>> + use<'e> {
         self.accepted_launches().flat_map(move |(call, launch)| {
-            launch.arguments.iter().enumerate().filter_map(move |(position, argument)| {
-                match *argument {
-                    Argument::Pointer { to, element, read_only } if to.buffer() == Some(id) => {
-                        Some(Use { call, launch, position, element, read_only })
-                    }
-                    _ => None,
+            launch.arguments.iter().filter_map(move |argument| match *argument {
+                Argument::Pointer { to, element, .. } if to.buffer() == Some(id) => {
+                    Some(Use { call, launch, element })
                 }
+                _ => None,
             })
         })
     }
 
     pub fn buffer(&self, pointer: Pointer) -> Option<&'e Buffer> {
-        match pointer {
-            Pointer::Buffer { id, .. } | Pointer::Freed { id } | Pointer::Shadow { id } => {
-                self.run.buffer(id)
-            }
-            Pointer::Null | Pointer::Host => None,
-        }
+        self.run.buffer_at(pointer)
     }
 
-    pub fn name(&self, pointer: Pointer) -> String {
-        self.buffer(pointer).map_or("it".to_owned(), |buffer| format!("`{}`", buffer.name))
+    pub fn is_named(&self, pointer: Pointer, name: &str) -> bool {
+        self.buffer(pointer).is_some_and(|buffer| buffer.name == name)
     }
 
-    pub fn kernel(&self, call: &Call) -> Option<&Function<'e>> {
-        let name = call.name.split('<').next()?.rsplit("::").next()?;
-        let arity = call.launch()?.arguments.len();
-        let named =
-            || self.functions.iter().filter(|function| function.is_kernel && function.name == name);
-        named().find(|function| function.parameters.len() == arity).or(named().next())
+    /// As the source has it.
+    pub fn argument(&self, call: &Call, position: usize) -> Option<&scopes::Argument> {
+        self.scopes().argument(&call.site, &call.name, position)
     }
 
-    /// Each launched kernel once, with its number of threads.
-    pub fn launched_kernels(&self) -> Vec<(&Function<'e>, u64)> {
-        let mut kernels = Vec::<(&Function, u64)>::new();
-        for (call, launch) in self.accepted_launches() {
-            let is_fresh =
-                |kernel: &&Function| !kernels.iter().any(|seen| std::ptr::eq(seen.0, *kernel));
-            let threads = launch.threads();
-            kernels.extend(self.kernel(call).filter(is_fresh).map(|kernel| (kernel, threads)));
-        }
-        kernels
-    }
-
-    /// As in `force`, or else `argument 3`.
-    pub fn parameter(&self, call: &Call, position: usize) -> String {
-        let name = self
-            .kernel(call)
-            .and_then(|kernel| kernel.parameters.get(position))
-            .map(|parameter| parameter.name);
-        name.filter(|name| !name.is_empty())
-            .map_or(format!("argument {}", position + 1), |name| format!("`{name}`"))
-    }
-
-    /// All the tokens of the site's file.
-    pub fn tokens(&self, site: &Site) -> &[Token<'e>] {
-        let is_it = |file: &crate::source::SourceFile| {
-            site.header.as_deref().is_none_or(|header| file.name == header)
-        };
-        self.program.files.iter().position(is_it).map_or(&[], |index| &self.tokens[index])
-    }
-
-    pub fn tokens_on(&self, site: &Site) -> &[Token<'e>] {
-        let tokens = self.tokens(site);
-        &tokens[tokens.partition_point(|token| token.line < site.line)
-            ..tokens.partition_point(|token| token.line <= site.line)]
-    }
-
-    pub fn device_prints(&self) -> bool {
-        self.functions.iter().any(|function| function.is_device && function.mentions("printf"))
+    pub fn variable(&self, call: &Call, position: usize) -> Option<&Variable> {
+        Some(&self.scopes().variables[self.argument(call, position)?.variable?])
     }
 
     pub fn first_sticky(&self) -> Option<&'e Call> {
         self.run.calls.iter().filter(|call| call.code.is_sticky()).min_by_key(|call| call.first)
     }
 
-    /// The program itself found its result wrong.
-    pub fn looks_wrong(&self) -> bool {
-        self.run.checks.iter().any(|check| check.wrong > 0) || self.run.ending != Ending::default()
+    /// The program itself found its result wrong. One that was stopped, or left early, has found nothing.
+    pub fn has_failed(&self) -> bool {
+        let gave_up = match self.run.ending {
+            Ending::Exited { status } => status != 0 && !self.has_left_early(),
+            Ending::Crashed { signal, .. } => signal == libc::SIGABRT,
+            Ending::TimedOut { .. } | Ending::Stopped { .. } => false,
+        };
+        gave_up || self.run.checks.iter().any(|check| check.wrong > 0)
+    }
+
+    /// Whether the source has a copy, further down than the last launch, that was never reached.
+    pub fn has_left_early(&self) -> bool {
+        let last = self.accepted_launches().max_by_key(|(call, _)| call.last);
+        let is_further =
+            |copy: &scopes::Call| last.is_none_or(|(call, _)| copy.lines.first > call.site);
+        let was_made =
+            |copy: &scopes::Call| self.run.calls.iter().any(|it| copy.lines.hold(&it.site));
+        let mut copies =
+            self.scopes().calls.iter().filter(|it| it.function.starts_with("cudaMemcpy"));
+        copies.any(|copy| is_further(copy) && !was_made(copy))
     }
 }

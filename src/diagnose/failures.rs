@@ -1,42 +1,56 @@
 //! Calls that failed, and why.
 
-use super::evidence::{Evidence, line};
-use super::{copies, launches};
-use crate::run::units::{bytes, count};
-use crate::run::{Argument, Call, ErrorCode, Finding, FindingKind, Memory, Op, Pointer};
+use super::evidence::{Evidence, Seen};
+use super::finding::Lead;
+use super::{Cause, Why, copies, launches};
+use crate::run::{Argument, Breach, Call, Cure, ErrorCode, Fact, FindingKind, Memory, Op, Pointer};
 
 /// Each failure that is a cause of its own, in the order of the calls.
-pub fn failed_calls(evidence: &Evidence) -> Vec<Finding> {
-    let mut failed: Vec<_> = evidence
-        .run
-        .failed_calls()
-        .filter(|call| call.op != Op::ReadError && !call.code.is_sticky())
-        .collect();
+pub fn failed_calls(evidence: &Evidence) -> Vec<Lead> {
+    let is_cause = |call: &&Call| call.op != Op::ReadError && !call.code.is_sticky();
+    let mut failed: Vec<_> = evidence.run.failed_calls().filter(is_cause).collect();
     failed.sort_by_key(|call| call.first);
-    let (mut findings, mut seen, mut has_null) = (Vec::new(), Vec::new(), false);
+    let (mut leads, mut seen, mut has_null) = (Vec::new(), Vec::new(), false);
     for call in failed {
         if (has_null && passes_null(call)) || seen.contains(&(&call.name, call.code)) {
             continue;
         }
         seen.push((&call.name, call.code));
         has_null |= matches!(call.op, Op::Allocate { .. });
-        let (kind, cause) = match &call.op {
+        let particular = match &call.op {
             Op::Launch(launch) => launches::refusal(evidence, call, launch),
             &Op::Allocate { bytes, memory, .. } if call.code == ErrorCode::OUT_OF_MEMORY => {
-                failed_allocation(evidence, call, bytes, memory)
+                Some(failed_allocation(evidence, call, bytes, memory))
             }
-            Op::Copy(copy) => copies::refusal(evidence, call, copy)
-                .unwrap_or_else(|| plain_failure(evidence, call)),
-            _ => plain_failure(evidence, call),
+            Op::Copy(copy) => copies::refusal(evidence, call, copy),
+            _ => None,
         };
-        let ending = match (call.checked, call.launch()) {
-            (true, _) => "",
-            (false, Some(_)) => " Nothing checked the launch, so the program went on.",
-            (false, None) => " Nothing read the code, so the program went on.",
+        let (kind, why) = particular
+            .unwrap_or_else(|| (kind_of_failure(call.checked), plain_reason(evidence, call)));
+        let cure = match why {
+            Why::Limit {
+                breach: Breach::BlockThreads { .. } | Breach::BlockAxis { .. },
+                looks_swapped: false,
+            } => Some(Cure::SmallerBlock),
+            Why::Limit { breach: Breach::GridAxis { .. }, .. } => Some(Cure::ReshapeGrid),
+            _ => None,
         };
-        findings.push(Finding::error(kind, call.site.clone(), cause + ending));
+        let cause = Cause::FailedCall { call: Box::new(call.clone()), why };
+        leads.push(evidence.lead(kind, &call.site, cause).cured_by(cure));
     }
-    findings
+    leads
+}
+
+fn kind_of_failure(is_read: bool) -> FindingKind {
+    if is_read { FindingKind::FailedCall } else { FindingKind::UnreadError }
+}
+
+pub fn library_statuses(evidence: &Evidence) -> Vec<Lead> {
+    let lead = |seen: Seen| match *seen.fact {
+        Fact::LibraryStatus { is_read, .. } => Some(seen.lead(kind_of_failure(is_read))),
+        _ => None,
+    };
+    evidence.seen().filter_map(lead).collect()
 }
 
 fn passes_null(call: &Call) -> bool {
@@ -54,95 +68,68 @@ fn passes_null(call: &Call) -> bool {
 fn failed_allocation(
     evidence: &Evidence,
     call: &Call,
-    size: u64,
+    bytes: u64,
     memory: Memory,
-) -> (FindingKind, String) {
-    let at = line(&call.site);
-    if (size as i64) < 0 {
-        let text = format!(
-            "{at} asks for {} bytes: the count overflowed a signed integer. As a `size_t` that is {}, so the answer is error 2, out of memory. Keep sizes in `size_t`.",
-            count(size as i64),
-            bytes(size)
-        );
-        return (FindingKind::SizeOverflow, text);
+) -> (FindingKind, Why) {
+    if (bytes as i64) < 0 {
+        return (FindingKind::SizeOverflow, Why::NegativeSize { bytes });
     }
-    let mut text = format!("{at} asks for {}, and gets error 2 and a null pointer.", bytes(size));
-    if memory != Memory::Pinned {
-        text += &format!(" The device has {} in all.", bytes(evidence.run.device.memory_bytes));
-    }
-    if let Some(user) =
-        evidence.run.calls.iter().find(|later| later.first > call.first && passes_null(later))
-    {
-        text += &format!(" {} uses that pointer.", line(&user.site));
-    }
-    (FindingKind::FailedAllocation, text)
+    let user =
+        evidence.run.calls.iter().find(|later| later.first > call.first && passes_null(later));
+    let (user, is_on_device) = (user.map(|user| user.site.clone()), memory != Memory::Pinned);
+    (FindingKind::FailedAllocation, Why::NoMemory { bytes, is_on_device, user })
 }
 
-pub fn plain_failure(evidence: &Evidence, call: &Call) -> (FindingKind, String) {
-    let overrun = |pointer: Pointer, size: u64| match (pointer, evidence.buffer(pointer)) {
+fn plain_reason(evidence: &Evidence, call: &Call) -> Why {
+    let misuse = |pointer: Pointer, size: u64| match (pointer, evidence.buffer(pointer)) {
         (Pointer::Buffer { offset, .. }, Some(buffer))
             if offset.saturating_add(size) > buffer.bytes =>
         {
-            Some(format!(
-                ": it covers {} bytes of `{}`, which has {}",
-                count(offset.saturating_add(size)),
-                buffer.name,
-                count(buffer.bytes)
-            ))
+            Some(Why::PastEnd { pointer, end: offset.saturating_add(size) })
         }
-        (Pointer::Freed { .. }, _) => Some(format!(": {} has been freed", evidence.name(pointer))),
-        (Pointer::Null, _) => Some(": a pointer is null".to_owned()),
+        (Pointer::Freed { .. }, _) => Some(Why::Freed(pointer)),
+        (Pointer::Null, _) => Some(Why::Null),
         _ => None,
     };
-    let detail = match &call.op {
-        Op::Copy(copy) => overrun(copy.to, copy.bytes).or_else(|| overrun(copy.from, copy.bytes)),
+    let unrecorded = |seen: Seen| match *seen.fact {
+        Fact::UnrecordedEvent { position } if *seen.site == call.site => {
+            Some(Why::UnrecordedEvent {
+                name: evidence.argument(call, position).map(|it| it.text.clone()),
+            })
+        }
+        _ => None,
+    };
+    let why = match &call.op {
+        Op::Copy(copy) => misuse(copy.to, copy.bytes).or_else(|| misuse(copy.from, copy.bytes)),
         Op::Fill { to: Pointer::Host, .. } | Op::Free { pointer: Pointer::Host } => {
-            Some(": CUDA did not allocate that pointer".to_owned())
+            Some(Why::NotAllocated)
         }
-        &Op::Fill { to, bytes, .. } => overrun(to, bytes),
-        &Op::Free { pointer } => overrun(pointer, 0),
-        _ => None,
+        &Op::Fill { to, bytes, .. } => misuse(to, bytes),
+        &Op::Free { pointer } => misuse(pointer, 0),
+        _ => evidence.seen().find_map(unrecorded),
     };
-    let kind = if call.checked { FindingKind::FailedCall } else { FindingKind::UnreadError };
-    let detail = detail.unwrap_or_else(|| format!(" ({})", call.code.text()));
-    (
-        kind,
-        format!(
-            "`{}` on {} fails with error {}, {}{detail}.",
-            call.name,
-            call.site,
-            call.code.0,
-            call.code.name()
-        ),
-    )
+    why.unwrap_or(Why::Unknown)
 }
 
 /// A size that wrapped to a positive number, so that the allocation succeeded.
-pub fn wrapped_size(evidence: &Evidence) -> Vec<Finding> {
-    let is_overflow = |text: &str| {
-        (text.contains("overflow in") || text.contains("changes value"))
-            && text.contains("'int'")
-            && !text.contains("double")
-            && !text.contains("float")
-            && !text.contains("char")
-            && !text.contains("short")
-    };
-    let constants = evidence.run.warnings.iter().filter(|warning| is_overflow(&warning.text)).filter_map(|warning| {
-        let (site, text) = (warning.site.clone()?, warning.text.split(" [-W").next()?);
-        let message = format!("{} makes a number that does not fit an `int`: {text}. Use `size_t` or `long long`.", line(&site));
-        Some(Finding::error(FindingKind::SizeOverflow, site, message))
-    });
-    let allocations = evidence.run.calls.iter().filter_map(|call| {
-        let Op::Allocate { bytes: size, buffer: Some(id), .. } = call.op else { return None };
-        evidence.uses(id).find_map(|used| {
-            let wraps = |argument: &Argument| match *argument {
-                Argument::Integer(n) => u64::try_from(n).ok()?.checked_mul(used.element.bytes.into()).filter(|&meant| meant > size && meant % (1 << 32) == size),
+pub fn wrapped_size(evidence: &Evidence) -> Vec<Lead> {
+    let find = |call: &Call| {
+        let Op::Allocate { bytes, buffer: Some(id), .. } = call.op else { return None };
+        let meant = evidence.uses(id).find_map(|used| {
+            let size = |argument: &Argument| match *argument {
+                Argument::Integer(n) => {
+                    u64::try_from(n).ok()?.checked_mul(used.element.bytes.into())
+                }
                 _ => None,
             };
-            let meant = used.launch.arguments.iter().find_map(wraps)?;
-            let message = format!("{} allocates {}, but the kernel works on {}: the count wrapped around in 32 bits. Keep sizes in `size_t`.", line(&call.site), bytes(size), bytes(meant));
-            Some(Finding::error(FindingKind::SizeOverflow, call.site.clone(), message))
-        })
-    });
-    constants.chain(allocations).collect()
+            let mut sizes = used.launch.arguments.iter().filter_map(size);
+            sizes.find(|&meant| meant > bytes && meant % (1 << 32) == bytes)
+        })?;
+        Some(evidence.lead(
+            FindingKind::SizeOverflow,
+            &call.site,
+            Cause::WrappedSize { bytes, meant },
+        ))
+    };
+    evidence.run.calls.iter().filter_map(find).collect()
 }

@@ -1,165 +1,120 @@
 //! Results that never came back, and results that are plain wrong.
 
-use super::evidence::{Evidence, line};
-use super::host_code::{DESTINATION, SOURCE, around, is_freed};
-use crate::run::units::{count, number};
-use crate::run::{Buffer, BufferId, Call, Ending, Finding, FindingKind, Memory, Op};
-use crate::source::stores::{is_assigned, stores_through};
+use super::evidence::{Evidence, SOURCE, Seen};
+use super::finding::{Lead, Weight};
+use super::uploads::host_mentions;
+use super::{Cause, Sign};
+use crate::run::{Effect, Ending, Fact, FindingKind, NeverRead, Source};
+use crate::source::scopes::{Expression, Form, Mention, Usage, Variable};
 
 const TIMERS: [&str; 6] =
     ["cudaEventElapsedTime", "now", "clock", "gettimeofday", "clock_gettime", "omp_get_wtime"];
 
-/// `d_sum`, `dev_sum`, `sum_d`, `h_sum` and `sum` are all one thing to their author.
-fn stem(name: &str) -> &str {
-    let is_side = |part: &&str| matches!(*part, "d" | "dev" | "device" | "gpu" | "h" | "host");
-    match (name.split_once('_'), name.rsplit_once('_')) {
-        (Some((side, rest)), _) if is_side(&side) => rest,
-        (_, Some((rest, side))) if is_side(&side) => rest,
-        _ => name,
-    }
+/// Scratch space and a benchmark's results go unread too, so an error needs a sign that the host wanted them.
+pub fn never_read(evidence: &Evidence) -> Vec<Lead> {
+    let find = |seen: Seen| {
+        let Fact::NeverRead(output) = seen.fact else { return None };
+        let is_printed =
+            |it: &&Mention| !it.assigns() && it.usage != Usage::Measured && it.site() > seen.site;
+        if let Some(mention) = host_mentions(evidence, &output.buffer).find(is_printed) {
+            let cause =
+                Cause::StandInUsed { variable: output.buffer.clone(), effect: Effect::Read };
+            return Some(seen.explained(FindingKind::DeviceVariableOnHost, mention.site(), cause));
+        }
+        let is_whole =
+            matches!(evidence.run.ending, Ending::Exited { .. }) || evidence.has_failed();
+        if !is_whole || evidence.has_left_early() {
+            return None;
+        }
+        let is_all = !output.had_other_use;
+        let overwritten = output.overwritten_by.clone().filter(|_| is_all).map(Sign::Overwritten);
+        let sign = overwritten
+            .or_else(|| fetched_another(evidence, output))
+            .or_else(|| reads_old_values(evidence, output));
+        let has_download = evidence.copies().any(|(_, copy)| copy.from.buffer().is_some());
+        let (site, weight) = match &sign {
+            Some(Sign::Overwritten(site) | Sign::FetchedAnother { site, .. }) => {
+                (site, Weight::Certain)
+            }
+            Some(Sign::ReadsOldValues { .. }) => {
+                (seen.site, if has_download { Weight::Likely } else { Weight::Certain })
+            }
+            None if is_all && output.is_last_launch && !evidence.program.mentions(&TIMERS) => {
+                (seen.site, Weight::Likely)
+            }
+            None => (seen.site, Weight::Faint),
+        };
+        let cause = Cause::NotFetched { output: output.clone(), sign: sign.clone() };
+        Some(seen.explained(FindingKind::ResultNotCopiedBack, site, cause).weighing(weight))
+    };
+    evidence.seen().filter_map(find).collect()
 }
 
-/// The host's own version of the buffer, and the line that next reads an element of it as it was
-/// before the launch.
-fn stale_read<'e>(evidence: &Evidence<'e>, id: BufferId, launch: &Call) -> Option<(&'e str, u32)> {
-    let [_, after] = around(evidence.body_holding(&[&launch.site])?, launch.site.line);
-    let name = &*evidence.run.buffer(id)?.name;
-    let partners =
-        evidence.copies().filter_map(|(call, copy)| match (copy.to.buffer(), copy.from.buffer()) {
-            (Some(to), None) if to == id => evidence.array(call, SOURCE),
-            (None, Some(from)) if from == id => evidence.array(call, DESTINATION),
-            _ => None,
-        });
-    let namesakes = after
-        .iter()
-        .map(|token| token.text)
-        .filter(|word| *word != name && stem(word) == stem(name));
-    partners.chain(namesakes.take(1)).find_map(|array| {
-        let at = (1..after.len()).find(|&at| after[at].text == array && !is_freed(after, at))?;
-        let is_read =
-            after.get(at + 1)?.text == "[" && after[at - 1].text != "&" && !is_assigned(after, at);
-        let is_declared = after[at - 1].is_word() && after[at - 1].text != "return";
-        (is_read && !is_declared && evidence.changes(after, array).is_none())
-            .then_some((array, after[at].line))
+/// After the last launch, none of whose work is read, the host fetches one of its inputs.
+fn fetched_another(evidence: &Evidence, output: &NeverRead) -> Option<Sign> {
+    let last = evidence.accepted_launches().map(|(call, _)| call.last).max()?;
+    let mut downloads = evidence.copies().filter(|(call, _)| call.first > last && !call.failed());
+    let (call, copy) = downloads.find(|(_, copy)| {
+        let mut uses = copy.from.buffer().into_iter().flat_map(|id| evidence.uses(id));
+        uses.any(|used| used.call.last == last)
+    })?;
+    let buffer = evidence.buffer(copy.from)?.name.clone();
+    (output.is_last_launch && !output.had_other_use)
+        .then(|| Sign::FetchedAnother { buffer, site: call.site.clone() })
+}
+
+/// Host code below the launch reads the array that the buffer was uploaded from, or a variable that nothing sets.
+fn reads_old_values(evidence: &Evidence, output: &NeverRead) -> Option<Sign> {
+    let scopes = evidence.scopes();
+    let uploads = evidence.copies().filter(|(_, copy)| evidence.is_named(copy.to, &output.buffer));
+    let twins = uploads
+        .filter_map(|(call, _)| evidence.variable(call, SOURCE))
+        .filter(|_| !output.had_other_use);
+    let is_idle = |it: &Mention| it.usage == Usage::Measured || scopes.callee(it) == Some("free");
+    let changes =
+        |variable: &Variable, it: &Mention| scopes.may_change(it, variable.form != Form::Value);
+    let is_below = |it: &Mention| *it.site() > output.launch.site;
+    let is_never_set = |variable: &&Variable| {
+        let is_blank = match variable.form {
+            Form::Value => variable.value == Some(Expression::Number(0)) && !variable.is_const,
+            Form::Reference => false,
+            _ => scopes.starts_blank(variable),
+        };
+        let is_used_above = |it: &Mention| !is_below(it) && !is_idle(it) && it.is_indirect;
+        let is_on_host = scopes.function_of(variable).is_some_and(|it| !it.is_device);
+        is_on_host
+            && is_blank
+            && !variable.is_parameter
+            && !variable.mentions.iter().any(|it| changes(variable, it) || is_used_above(it))
+    };
+    twins.chain(scopes.variables.iter().filter(is_never_set)).find_map(|variable| {
+        let later: Vec<_> =
+            variable.mentions.iter().filter(|it| is_below(it) && !is_idle(it)).collect();
+        let is_read = |it: &Mention| match scopes.callee(it) {
+            Some(callee) => !callee.starts_with("cuda"),
+            None => it.is_indirect || (variable.form == Form::Value && scopes.is_printed(it)),
+        };
+        let first = later
+            .first()
+            .filter(|it| is_read(it) && !later.iter().any(|it| changes(variable, it)))?;
+        Some(Sign::ReadsOldValues { name: variable.name.clone(), site: first.site().clone() })
     })
 }
 
-/// A kernel's output that no copy and no later kernel ever takes.
-pub fn not_copied_back(evidence: &Evidence) -> Vec<Finding> {
-    let run = evidence.run;
-    let Some(last_launch) = evidence.accepted_launches().map(|(call, _)| call.last).max() else {
-        return Vec::new();
-    };
-    // A library or a graph may have fetched it.
-    if run.calls.iter().any(|call| call.op == Op::Opaque) {
-        return Vec::new();
-    }
-    let fetches_anything = evidence
-        .copies()
-        .any(|(call, copy)| call.last > last_launch && copy.from.buffer().is_some());
-    // A benchmark may well throw its results away. A kernel may print them, or leave them where the host sees them.
-    let is_timed = evidence.program.mentions(&TIMERS);
-    let has_other_way = evidence.device_prints()
-        || run
-            .buffers
-            .iter()
-            .any(|buffer| !buffer.memory.is_device_only() && buffer.memory != Memory::Pinned);
-    let shows_results = !run.stdout.is_empty() && matches!(run.ending, Ending::Exited { .. });
-    let find = |(id, buffer): (u32, &Buffer)| {
-        let id = BufferId(id);
-        let used = evidence
-            .uses(id)
-            .max_by_key(|used| used.call.last)
-            .filter(|used| buffer.memory == Memory::Device && !used.read_only)?;
-        let kernel = evidence.kernel(used.call)?;
-        let is_fetched = evidence
-            .copies()
-            .any(|(call, copy)| call.last > used.call.first && copy.from.buffer() == Some(id));
-        let name = kernel.parameters.get(used.position)?.name;
-        // Beside outputs that are fetched, this one may be scratch space, unless nothing ever reads it.
-        let is_only_stored =
-            |at: usize| kernel.body[at].text != name || is_assigned(&kernel.body, at);
-        let is_forgotten = !fetches_anything
-            || (used.call.last == last_launch
-                && used.call.count == 1
-                && (0..kernel.body.len()).all(is_only_stored));
-        // After a launch whose results were fetched, another may be there only to be timed.
-        let is_first = evidence.uses(id).all(|other| other.call.first >= used.call.first)
-            || buffer.read_to == 0;
-        let stale = stale_read(evidence, id, used.call).filter(|_| is_first);
-        let matters = evidence.looks_wrong()
-            || (shows_results && !has_other_way && (stale.is_some() || !is_timed));
-        (is_forgotten && matters && !is_fetched && stores_through(&kernel.body, name))
-            .then_some(())?;
-        let fate =
-            run.calls.iter().filter(|call| call.last > used.call.last).find_map(|call| match &call
-                .op
-            {
-                Op::Copy(copy) if copy.to.buffer() == Some(id) => Some((call, "overwrites")),
-                Op::Free { pointer } if pointer.buffer() == Some(id) => Some((call, "frees")),
-                _ => None,
-            });
-        let then =
-            fate.map_or(String::new(), |(call, verb)| format!(" {} {verb} it.", line(&call.site)));
-        let so = stale.map_or("the host still has its old values".to_owned(), |(array, line)| {
-            format!("line {line} reads the old values in `{array}`")
-        });
-        let message = format!(
-            "The kernel on {} writes `{}`, and nothing copies it back, so {so}.{then}",
-            used.call.site, buffer.name
-        );
-        let site = fate
-            .filter(|fate| fate.1 == "overwrites")
-            .map_or(&used.call.site, |(call, _)| &call.site);
-        Some(Finding::error(FindingKind::ResultNotCopiedBack, site.clone(), message))
-    };
-    (0..).zip(&run.buffers).filter_map(find).collect()
+/// A warm-up is overwritten too, but by a launch as large as itself.
+pub fn superseded(evidence: &Evidence) -> Vec<Lead> {
+    let seen = evidence.seen().filter(|seen| matches!(seen.fact, Fact::Superseded { .. }));
+    seen.map(|seen| seen.lead(FindingKind::OverwrittenResult).weighing(Weight::Likely)).collect()
 }
 
 /// What is left to say when no rule knows the cause.
-pub fn wrong_result(evidence: &Evidence) -> Vec<Finding> {
-    let find = |check: &crate::run::Check| {
-        let first = check.first_wrong.first()?;
-        let (got, want) = (number(first.got.0), number(first.want.0));
-        let what = match check.total {
-            1 => format!("`{}` is {got}, and should be {want}", check.name),
-            total => format!(
-                "{} of the {} values of `{}` are wrong; [{}] is {got}, and should be {want}",
-                count(check.wrong),
-                count(total),
-                check.name,
-                count(first.index)
-            ),
-        };
-        let next = match evidence.run.source {
-            crate::run::Source::Sim => "No access was at fault either, so look at the arithmetic",
-            _ => "The simulator and its thread map show races and bad indices that a GPU hides",
-        };
-        Some(Finding::error(
-            FindingKind::WrongResult,
-            check.site.clone(),
-            format!("Every call succeeded, yet {what}. {next}."),
-        ))
-    };
-    evidence.run.checks.iter().find_map(find).into_iter().collect()
-}
-
-/// Host code that assigns or prints a device variable gets the host's stand-in.
-pub fn device_variable_in_host_code(evidence: &Evidence) -> Vec<Finding> {
-    let variables = evidence.run.buffers.iter().filter(|buffer| buffer.memory == Memory::Symbol);
-    let find = |variable: &crate::run::Buffer| {
-        evidence.functions.iter().filter(|function| !function.is_device).find_map(|function| {
-            let body = &function.body;
-            let is_printed = |at: usize| {
-                let statement: Vec<_> = body[..at].iter().rev().map(|token| token.text).take_while(|text| !matches!(*text, ";" | "{" | "}")).collect();
-                statement.iter().any(|word| matches!(*word, "printf" | "cout")) && !statement.iter().any(|word| *word == "sizeof" || word.starts_with("cuda")) && statement[0] != "&"
-            };
-            let at = function.uses_of_global(&variable.name).into_iter().find(|&at| is_assigned(body, at) || is_printed(at))?;
-            let site = evidence.program.site_in(function.file, body[at].line);
-            let (verb, cure) = if is_assigned(body, at) { ("sets", "cudaMemcpyToSymbol") } else { ("reads", "cudaMemcpyFromSymbol") };
-            let message = format!("{} {verb} the host's stand-in for the device variable `{}`, not the one that kernels see. Use `{cure}`.", line(&site), variable.name);
-            Some(Finding::error(FindingKind::DeviceVariableOnHost, site, message))
-        })
-    };
-    variables.filter_map(find).collect()
+pub fn wrong_result(evidence: &Evidence) -> Vec<Lead> {
+    let run = evidence.run;
+    let was_simulated = run.source == Source::Sim || run.second_opinion.is_some();
+    let wrong = run.checks.iter().find(|check| !check.first_wrong.is_empty());
+    let lead = wrong.map(|check| {
+        let cause = Cause::WrongResult { check: Box::new(check.clone()), was_simulated };
+        evidence.lead(FindingKind::WrongResult, &check.site, cause)
+    });
+    lead.into_iter().collect()
 }

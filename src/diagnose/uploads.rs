@@ -1,114 +1,77 @@
-//! Inputs that were sent before they were made, or after they were needed.
+//! Inputs that were sent before they were made, or never reached the device.
 
-use super::evidence::{Evidence, line};
-use super::host_code::{DESTINATION, SOURCE, around, is_freed};
-use crate::run::{Buffer, BufferId, Call, Finding, FindingKind, Memory, Op, Pointer, Transfer};
-use crate::source::token::{Token, after_subscripts, has};
+use super::Cause;
+use super::evidence::{DESTINATION, Evidence, SOURCE, Seen};
+use super::finding::{Lead, Weight};
+use crate::run::{Effect, Fact, FindingKind};
+use crate::source::scopes::{Mention, Storage};
 
-/// The host fills an array between its upload and the launch that uses it.
-pub fn stale_upload(evidence: &Evidence) -> Vec<Finding> {
-    let find = |(call, copy): (&Call, &Transfer)| {
-        let (id, array) = (copy.to.buffer()?, evidence.array(call, SOURCE)?);
-        let follows = |later: &Call| later.first > call.first && later.site.line > call.site.line;
-        let launch = evidence.uses(id).map(|used| used.call).find(|later| follows(later))?;
-        let body = evidence.body_holding(&[&call.site, &launch.site])?;
-        let [before, rest] = around(body, call.site.line);
-        let [between, after] = around(rest, launch.site.line);
-        let changed_on = evidence.changes(between, array)?;
-        let is_sent_again = evidence.copies().any(|(other, again)| {
-            follows(other)
-                && other.first < launch.first
-                && (again.to.buffer() == Some(id) || evidence.array(other, SOURCE) == Some(array))
+pub fn stale_upload(evidence: &Evidence) -> Vec<Lead> {
+    let find = |seen: Seen| {
+        let Fact::ChangedAfterUpload { buffer, launch, was_blank } = seen.fact else { return None };
+        let upload = evidence
+            .copies()
+            .find(|(call, copy)| call.site == *seen.site && evidence.is_named(copy.to, buffer));
+        let array =
+            upload.and_then(|(call, _)| evidence.argument(call, SOURCE)).map(|it| it.text.clone());
+        // Zeros may be meant as the start of a result, while the host's array goes on to hold a reference.
+        let mut downloads =
+            evidence.copies().filter(|(_, copy)| evidence.is_named(copy.from, buffer));
+        let is_input = downloads.all(|(call, _)| {
+            evidence.argument(call, DESTINATION).map(|it| &it.text) == array.as_ref()
         });
-        // New values that the host goes on to use may be its own reference, and no input. And an
-        // array that held input may be wiped, to prove that the download fills it.
-        let next_use = (0..after.len()).find(|&at| after[at].text == array && !is_freed(after, at));
-        let is_download = |at: usize| {
-            evidence.copies().any(|(download, _)| {
-                download.site.line == after[at].line
-                    && evidence.array(download, DESTINATION) == Some(array)
-            })
-        };
-        let is_certain = evidence.looks_wrong()
-            || next_use.map_or(evidence.changes(before, array).is_none(), |at| {
-                is_download(at) && is_blank(before, array)
-            });
-        let message = format!(
-            "{} uploads `{array}` before line {changed_on} computes it. A copy is a snapshot, so the launch on line {} gets the earlier values.",
-            line(&call.site),
-            launch.site.line
+        let lead = seen.explained(
+            FindingKind::StaleUpload,
+            seen.site,
+            Cause::StaleUpload { array, launch: launch.clone() },
         );
-        (is_certain && !is_sent_again)
-            .then(|| Finding::error(FindingKind::StaleUpload, call.site.clone(), message))
+        Some(lead.certain_if(*was_blank && is_input, Weight::Likely))
     };
-    evidence
-        .copies()
-        .filter(|(call, copy)| !call.failed() && copy.from == Pointer::Host)
-        .filter_map(find)
-        .collect()
+    evidence.seen().filter_map(find).collect()
 }
 
-/// Whether all that the code does with the array is to declare it, with no values but zeros.
-fn is_blank(code: &[Token], array: &str) -> bool {
-    let is_it = |at: &usize| {
-        code[*at].text == array
-            && !code[at.saturating_sub(2)..*at].iter().any(|token| token.text == "sizeof")
-    };
-    let [at] = (0..code.len()).filter(is_it).collect::<Vec<_>>()[..] else { return false };
-    let end = after_subscripts(code, at + 1);
-    let rest: Vec<_> =
-        code[end..].iter().map(|token| token.text).take_while(|text| *text != ";").collect();
-    match rest[..] {
-        []
-        | [",", ..]
-        | ["(", _, ")", ..]
-        | ["{", "}", ..]
-        | ["=", "{", "}", ..]
-        | ["=", "{", "0", "}", ..] => true,
-        ["=", "new", .., "]"] => true,
-        _ => rest.iter().any(|word| matches!(*word, "malloc" | "calloc")),
-    }
+/// The mentions of a device variable in host code, other than in calls of the runtime.
+pub fn host_mentions<'e>(
+    evidence: &'e Evidence,
+    variable: &str,
+) -> impl Iterator<Item = &'e Mention> {
+    let scopes = evidence.scopes();
+    let mentions = scopes.global(variable).into_iter().flat_map(|it| &it.mentions);
+    mentions.filter(|mention| {
+        let is_in_runtime_call = scopes
+            .calls
+            .iter()
+            .any(|it| it.function.starts_with("cuda") && it.lines.hold(mention.site()));
+        !scopes.is_in_device_code(mention.site()) && !is_in_runtime_call
+    })
 }
 
-/// A kernel reads a `__constant__` that has no initializer, and nothing has set it by then.
-pub fn unset_constant(evidence: &Evidence) -> Vec<Finding> {
-    let find = |(id, variable): (u32, &Buffer)| {
-        let declaration = evidence
-            .tokens_on(&variable.site)
-            .split(|token| token.text == ";")
-            .find(|statement| has(statement, &variable.name))?;
-        let has = |word| has(declaration, word);
-        let ends_here = evidence.tokens_on(&variable.site).last()?.text == ";";
-        (has("__constant__") && ends_here && !["=", "{", "("].into_iter().any(has)).then_some(())?;
-        let reads_it = |call: &&Call| {
-            evidence
-                .kernel(call)
-                .is_some_and(|kernel| !kernel.uses_of_global(&variable.name).is_empty())
-        };
-        let launch = evidence
-            .accepted_launches()
-            .map(|(call, _)| call)
-            .filter(reads_it)
-            .max_by_key(|call| call.last)?;
-        let writes_it = |call: &&Call| match &call.op {
-            Op::Copy(Transfer { to, .. }) | Op::Fill { to, .. } => {
-                to.buffer() == Some(BufferId(id))
-            }
-            _ => false,
-        };
-        let first_write = evidence.run.calls.iter().filter(writes_it).min_by_key(|call| call.first);
-        let when = match first_write {
-            Some(call) if call.first < launch.last => return None,
-            Some(call) => format!("{} sets it only afterwards", line(&call.site)),
-            None => "Set it first, with `cudaMemcpyToSymbol`".to_owned(),
-        };
-        let message = format!(
-            "The kernel on {} reads the constant `{}` while that is still all zeros. {when}.",
-            launch.site, variable.name
-        );
-        Some(Finding::error(FindingKind::StaleUpload, launch.site.clone(), message))
+/// The host changed its stand-in, and kernels read the real variable as it was declared.
+pub fn stand_in_set(evidence: &Evidence) -> Vec<Lead> {
+    let find = |seen: Seen| {
+        let Fact::ReadAsDeclared { variable, .. } = seen.fact else { return None };
+        evidence.seen().find(
+            |it| matches!(it.fact, Fact::StandInChanged { variable: it } if it == variable),
+        )?;
+        let mut mentions = host_mentions(evidence, variable).peekable();
+        let first = mentions.peek().copied();
+        let site = mentions.find(|it| it.assigns()).or(first).map_or(seen.site, Mention::site);
+        let cause = Cause::StandInUsed { variable: variable.clone(), effect: Effect::Write };
+        Some(seen.explained(FindingKind::DeviceVariableOnHost, site, cause))
     };
-    let variables =
-        (0..).zip(&evidence.run.buffers).filter(|(_, buffer)| buffer.memory == Memory::Symbol);
-    variables.filter_map(find).collect()
+    evidence.seen().filter_map(find).collect()
+}
+
+/// Every launch that read a `__constant__` without an initializer came before anything set it.
+pub fn unset_constant(evidence: &Evidence) -> Vec<Lead> {
+    let is_unset = |seen: &Seen| {
+        let Fact::ReadAsDeclared { variable, .. } = seen.fact else { return false };
+        // Most are the texts of `printf` and the math library's tables, which the source need not be read for.
+        evidence.run.buffers.iter().any(|buffer| buffer.name == *variable)
+            && evidence
+                .scopes()
+                .global(variable)
+                .is_some_and(|it| it.storage == Storage::Constant && it.value.is_none())
+    };
+    evidence.seen().filter(is_unset).map(|seen| seen.lead(FindingKind::StaleUpload)).collect()
 }

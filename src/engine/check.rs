@@ -1,35 +1,25 @@
 //! A user's own program: on the GPU, and on the simulator for what a GPU cannot see.
 
-use super::{Control, Engine, EngineError, Outcome, RunOptions, Subject, gpu_not_used};
-use crate::run::{Ending, Finding, FindingKind, Run, Source};
+use super::opinion::SECOND_OPINION_SECONDS;
+use super::{Control, Engine, EngineError, Note, Outcome, RunOptions, Subject};
+use crate::diagnose::Finding;
+use crate::run::{Ending, Fact, FindingKind, SecondOpinion, Source};
 use crate::toolkit::{self, Toolkit};
 use crate::worker::Stage;
 
-/// The simulator's share of a check that has a GPU too, unless the user gives a time limit.
-const SECOND_OPINION_SECONDS: u64 = 5;
-const ONLY_SIMULATED: &str = "No GPU saw the program, so nothing was timed: any time that it printed is modelled or is the simulator's own.";
-const NOT_SIMULATED: &str = "races, stray indices, unwritten reads and the like";
-
 #[derive(Clone, Debug)]
 pub struct Checked {
-    /// One for each device used. The first is the run whose output and side effects count.
-    pub outcomes: Vec<Outcome>,
-    /// Those of all the runs, root causes first, each with the device that saw it.
-    pub findings: Vec<(Source, Finding)>,
-    /// Sentences on what was left unchecked, and why.
-    pub unchecked: Vec<String>,
+    /// The run whose output and side effects count, with the findings of both devices.
+    pub outcome: Outcome,
+    /// The simulator's run, where the first is a GPU's.
+    pub rehearsal: Option<Outcome>,
+    /// What was left unchecked, and why.
+    pub unchecked: Vec<Note>,
 }
 
 impl Checked {
-    pub fn passed(&self) -> bool {
-        self.outcomes[0].run.is_clean()
-            && !self.findings.iter().any(|(_, finding)| finding.is_error())
-    }
-
-    fn of(outcome: Outcome, unchecked: Vec<String>) -> Self {
-        let findings =
-            outcome.findings.iter().map(|finding| (outcome.run.source, finding.clone())).collect();
-        Self { outcomes: vec![outcome], findings, unchecked }
+    fn of(outcome: Outcome, unchecked: Vec<Note>) -> Self {
+        Self { outcome, rehearsal: None, unchecked }
     }
 }
 
@@ -44,19 +34,12 @@ impl Engine {
             self.run_one(subject, &RunOptions { on: Some(source), ..options.clone() }, control)
         };
         let simulated = |why: Option<String>| {
-            let notes = why.iter().map(|why| gpu_not_used(why)).chain([ONLY_SIMULATED.to_owned()]);
+            let notes = why.into_iter().map(Note::GpuNotUsed).chain([Note::OnlySimulated]);
             Ok(Checked::of(run_on(Source::Sim)?, notes.collect()))
         };
         match options.on {
             Some(Source::Sim) => return simulated(None),
-            Some(source) => {
-                return Ok(Checked::of(
-                    run_on(source)?,
-                    vec![format!(
-                        "Only the simulator sees {NOT_SIMULATED}; leave out --on to use it too."
-                    )],
-                ));
-            }
+            Some(source) => return Ok(Checked::of(run_on(source)?, vec![Note::NotSimulated])),
             None => {}
         }
         if let Err(why) = self.pool.probe(Stage::DriverFound) {
@@ -67,13 +50,12 @@ impl Engine {
             self.toolkit(self.needs(), control)?;
         }
         let rehearsal = match self.rehearse(subject, options, control) {
-            Ok(outcome)
-                if outcome.run.observed.iter().any(|seen| seen.kind == FindingKind::KernelHang) =>
-            {
+            Ok(outcome) if outcome.findings.iter().any(|it| it.kind == FindingKind::KernelHang) => {
                 return Ok(Checked::of(
                     outcome,
-                    vec![gpu_not_used(
-                        "a kernel that never ends would hold it, and might freeze the screen",
+                    vec![Note::GpuNotUsed(
+                        "a kernel that never ends would hold it, and might freeze the screen"
+                            .to_owned(),
                     )],
                 ));
             }
@@ -119,13 +101,9 @@ impl Engine {
         )
     }
 
-    /// Of the rehearsal, only what it saw inside kernels counts: its host code may have gone another way.
-    fn combine(&self, mut live: Outcome, rehearsal: Result<Outcome, EngineError>) -> Checked {
-        let cut_short = |why: &str| {
-            vec![format!(
-                "The simulator did not get through the program, so {NOT_SIMULATED} may have gone unseen: {why}."
-            )]
-        };
+    /// Of the rehearsal, only its observations count: its host code may have gone another way.
+    fn combine(&self, live: Outcome, rehearsal: Result<Outcome, EngineError>) -> Checked {
+        let cut_short = |why: &str| vec![Note::SimulatedInPart(why.to_owned())];
         let mut second = match rehearsal {
             Ok(second) => second,
             Err(EngineError::Compile { errors, .. }) => {
@@ -145,30 +123,21 @@ impl Engine {
                 cut_short(&format!("it had {seconds} s, and --time-limit gives it longer"))
             }
             ending
-                if *ending != live.run.ending
-                    && !second.run.observed.iter().any(Finding::is_error) =>
+                if *ending != live.run.ending && !second.findings.iter().any(Finding::is_error) =>
             {
                 cut_short(&format!("there it {ending}"))
             }
             _ => Vec::new(),
         };
-        let all = self.findings(
-            None,
-            &Run {
-                observed: [&live.run.observed[..], &second.run.observed].concat(),
-                ..live.run.clone()
-            },
-            &live.program,
-        );
-        let is_observed = |finding: &Finding| {
-            second.run.observed.iter().any(|seen| seen.message == finding.message)
-        };
-        let (simulated, seen_live): (Vec<_>, Vec<_>) = all.iter().cloned().partition(is_observed);
-        let findings = all
-            .into_iter()
-            .map(|finding| (if is_observed(&finding) { Source::Sim } else { Source::Gpu }, finding))
-            .collect();
-        (live.findings, second.findings) = (seen_live, simulated);
-        Checked { outcomes: vec![live, second], findings, unchecked }
+        let mut observations = second.run.observations.clone();
+        // What became of a buffer in the end is known only if both runs came to the same end.
+        let is_of_end = |fact: &Fact| matches!(fact, Fact::NeverRead(_) | Fact::Superseded { .. });
+        observations.retain(|seen| second.run.ending == live.run.ending || !is_of_end(&seen.fact));
+        let (subject, mut run) = (live.subject(), live.run);
+        run.second_opinion = Some(SecondOpinion { observations, ..SecondOpinion::default() });
+        let outcome = self.outcome(None, &subject, run);
+        second.findings = outcome.findings.clone();
+        second.findings.retain(|finding| finding.source == Source::Sim);
+        Checked { outcome, rehearsal: Some(second), unchecked }
     }
 }

@@ -7,6 +7,7 @@ use anyhow::anyhow;
 use super::{Control, Engine, EngineError, Progress, RunOptions, Subject};
 use crate::compile::{Architecture, CompileError, Compiled, Device, Order, undefined};
 use crate::course::{Lesson, Needs};
+use crate::diagnose::{Finding, diagnose};
 use crate::run::{CompilerMessage, DeviceInfo, Ending, Run, Source, units};
 use crate::runtime::Conditions;
 use crate::toolkit::{self, Toolkit};
@@ -229,6 +230,7 @@ impl Engine {
                 arguments: options.arguments.clone(),
                 seconds: options.time_limit.unwrap_or(usual_seconds),
                 thread_maps: options.thread_maps,
+                is_judged: options.is_judged,
                 rehearsal: options.rehearsal,
                 compiled,
             };
@@ -240,10 +242,8 @@ impl Engine {
             control.report(Progress::Ran);
             let unlinked = |error: anyhow::Error| match error.downcast() {
                 Ok(Undefined(symbol)) => {
-                    let errors = vec![CompilerMessage {
-                        site: None,
-                        text: undefined(&subject.program, &symbol),
-                    }];
+                    let errors =
+                        vec![CompilerMessage::new(None, undefined(&subject.program, &symbol))];
                     EngineError::Compile { program: subject.program.clone(), errors }
                 }
                 Err(other) => other.into(),
@@ -253,7 +253,7 @@ impl Engine {
             // What the simulator found before it gave up is still worth showing.
             if let Ending::Stopped { reason } = &run.ending
                 && gave_up
-                && !run.observed.iter().any(|finding| finding.is_error())
+                && !diagnose(&run, &subject.program).iter().any(Finding::is_error)
             {
                 return Err(EngineError::GaveUp { reason: reason.clone(), run: Box::new(run) });
             }

@@ -4,6 +4,7 @@ mod check;
 pub mod doctor;
 mod execute;
 pub mod nvcc;
+mod opinion;
 mod pool;
 mod recordings;
 mod request;
@@ -15,20 +16,14 @@ use anyhow::{Result, anyhow};
 
 use crate::compile::Toolchain;
 use crate::course::{Course, Lesson, Variant};
-use crate::diagnose::diagnose;
-use crate::run::{DeviceInfo, Finding, Run, Source};
+use crate::diagnose::{Finding, diagnose};
+use crate::run::{DeviceInfo, Run, Source};
 use crate::source::Program;
 use crate::toolkit;
 use crate::worker::{Input, Stage};
 pub use check::Checked;
 use pool::Pool;
 pub use request::*;
-
-pub const GPU_NOT_USED: &str = "The GPU was not used: ";
-
-pub fn gpu_not_used(why: &str) -> String {
-    format!("{GPU_NOT_USED}{why}.")
-}
 
 /// Shared between threads. Its calls block, and programs run one at a time.
 pub struct Engine {
@@ -89,7 +84,13 @@ impl Engine {
         options: &RunOptions,
         control: &Control,
     ) -> Result<Comparison, EngineError> {
-        self.compare(Some(lesson), &self.subjects(lesson, variants)?, options, control)
+        let mut comparison =
+            self.compare(Some(lesson), &self.subjects(lesson, variants)?, options, control)?;
+        comparison
+            .outcomes
+            .iter_mut()
+            .for_each(|outcome| self.explain(lesson, outcome, options, control));
+        Ok(comparison)
     }
 
     /// Runs the subjects one after the other, all from one source. A lesson brings its settings'
@@ -130,7 +131,7 @@ impl Engine {
             Err(EngineError::NoGpu(why) | EngineError::CardCannotShow(why))
                 if options.on.is_none() =>
             {
-                Ok(Comparison { note: Some(gpu_not_used(&why)), ..on(Source::Sim)? })
+                Ok(Comparison { note: Some(Note::GpuNotUsed(why)), ..on(Source::Sim)? })
             }
             other => other,
         }
@@ -182,7 +183,7 @@ impl Engine {
             None => match from(Source::Gpu) {
                 Err(EngineError::NoGpu(why) | EngineError::CardCannotShow(why)) => (
                     from(Source::Recording).or_else(|_| from(Source::Sim))?,
-                    Some(gpu_not_used(&why)),
+                    Some(Note::GpuNotUsed(why)),
                 ),
                 live => (live?, None),
             },
@@ -199,7 +200,8 @@ impl Engine {
         let mut findings = diagnose(run, program);
         for finding in &mut findings {
             let own = lesson.filter(|lesson| lesson.teaches.contains(&finding.kind));
-            finding.lesson = own.or_else(|| self.course.teaching(finding.kind)).map(Lesson::id);
+            finding.lesson =
+                own.or_else(|| self.course.teaching(finding.kind, finding.cure)).map(Lesson::id);
         }
         findings
     }

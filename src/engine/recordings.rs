@@ -122,10 +122,12 @@ pub fn replay(
 
 impl Engine {
     /// Runs all of the lesson's cases on the GPU, and saves them under `folder`, the top of a course.
+    /// With `keeps_runs`, those already recorded stay, and only the simulator's second opinions are new.
     pub fn record(
         &self,
         lesson: &Lesson,
         folder: &Path,
+        keeps_runs: bool,
         control: &Control,
     ) -> Result<PathBuf, EngineError> {
         let (subjects, today) = (
@@ -134,12 +136,16 @@ impl Engine {
         );
         let mut lines = Vec::new();
         for case in lesson.recorded_cases() {
-            let runs = self.execute(Source::Gpu, Some(lesson), &subjects, &case, control)?;
+            let runs = match keeps_runs {
+                true => replay(&self.course, Some(lesson), &subjects, &case)?,
+                false => self.execute(Source::Gpu, Some(lesson), &subjects, &case, control)?,
+            };
             for ((variant, subject), run) in Variant::BOTH.into_iter().zip(&subjects).zip(runs) {
-                let (hash, run) = (
-                    hash(&subject.program, &case.settings, case.card),
-                    Run { recorded_on: Some(today.clone()), ..run },
-                );
+                let recorded_on = run.recorded_on.clone().or(Some(today.clone()));
+                let run = Run { source: Source::Gpu, recorded_on, second_opinion: None, ..run };
+                let mut outcome = self.outcome(Some(lesson), subject, run);
+                self.explain(lesson, &mut outcome, &case, control);
+                let (hash, run) = (hash(&subject.program, &case.settings, case.card), outcome.run);
                 let recording =
                     Recording { variant, set: case.settings.clone(), card: case.card, hash, run };
                 lines.push(serde_json::to_string(&recording).map_err(anyhow::Error::from)?);

@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::course::{Experiment, Variant};
-use crate::run::{Card, CompilerMessage, Finding, Run, Settings, Source};
+use crate::diagnose::Finding;
+use crate::run::{Card, CompilerMessage, Run, Settings, Source};
 use crate::source::Program;
 use crate::toolkit::Fetching;
 use crate::worker::Activity;
@@ -21,6 +22,8 @@ pub struct RunOptions {
     pub skip_kernels: bool,
     /// Have the simulator draw thread maps.
     pub thread_maps: bool,
+    /// Have the simulator count each thread's work, and sample what the buffers hold in the end.
+    pub is_judged: bool,
     /// The program's command-line arguments.
     pub arguments: Vec<String>,
     /// The program may read the workbench's standard input.
@@ -70,9 +73,30 @@ impl Outcome {
 #[derive(Clone, Debug, Default)]
 pub struct Comparison {
     pub outcomes: Vec<Outcome>,
-    /// One line on why the GPU was not used, when the caller named no source.
-    pub note: Option<String>,
+    pub note: Option<Note>,
 }
+
+/// What a reader must know of how a run was made.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Note {
+    /// The caller named no source.
+    #[error("The GPU was not used: {0}.")]
+    GpuNotUsed(String),
+    #[error(
+        "No GPU saw the program, so nothing was timed: any time that it printed is modelled or is the simulator's own."
+    )]
+    OnlySimulated,
+    #[error("Only the simulator sees {UNSEEN_BY_GPU}; leave out --on to use it too.")]
+    NotSimulated,
+    #[error(
+        "The simulator did not get through the program, so {UNSEEN_BY_GPU} may have gone unseen: {0}."
+    )]
+    SimulatedInPart(String),
+    #[error("The simulator has checked it too.")]
+    AlsoSimulated,
+}
+
+const UNSEEN_BY_GPU: &str = "races, stray indices, unwritten reads and the like";
 
 impl Comparison {
     pub fn variant(&self, variant: Variant) -> Option<&Outcome> {

@@ -5,7 +5,7 @@ use std::fmt::Debug;
 
 use super::Outcome;
 use crate::course::{Expected, ExpectedEnding, Experiment, Lesson, Variant};
-use crate::run::{Ending, ErrorCode, Source};
+use crate::run::{Ending, ErrorCode, FindingKind, Source};
 
 /// How the outcome differs from what is expected of it. Empty if it does not.
 pub fn misses(
@@ -26,8 +26,13 @@ pub fn misses(
         Ending::TimedOut { .. } => ExpectedEnding::TimedOut,
         Ending::Crashed { .. } | Ending::Stopped { .. } => ExpectedEnding::Crashed,
     };
-    let first = outcome.findings.first();
-    let mut misses: Vec<_> = [
+    // A lesson may state what the GPU alone shows.
+    let is_vague = *finding == Some(FindingKind::WrongResult) && run.second_opinion.is_some();
+    let first = outcome
+        .findings
+        .first()
+        .map(|first| if is_vague { FindingKind::WrongResult } else { first.kind });
+    [
         differs("ok", Some(*ok), outcome.ok),
         differs(
             "errors",
@@ -48,19 +53,13 @@ pub fn misses(
         differs(
             "finding",
             finding.map(|kind| kind.to_string()),
-            first.map_or("none".to_owned(), |first| first.kind.to_string()),
+            first.map_or("none".to_owned(), |kind| kind.to_string()),
         ),
         differs("ending", *ending, ended),
     ]
     .into_iter()
     .flatten()
-    .collect();
-    misses.extend(
-        first
-            .filter(|_| !misses.is_empty())
-            .map(|first| format!("the first finding says: {}", first.message)),
-    );
-    misses
+    .collect()
 }
 
 /// CUDA 12 answers an oversized launch with 9, and CUDA 13 with 1.

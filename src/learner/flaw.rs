@@ -3,8 +3,9 @@
 use serde::Serialize;
 
 use crate::engine::Outcome;
+use crate::report::words;
 use crate::run::units::count;
-use crate::run::{Argument, Call, Check, Run};
+use crate::run::{Argument, Call, Check, FindingKind, Run};
 
 /// Why an attempt does not pass. The text is a plain sentence or two for the learner.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
@@ -36,11 +37,47 @@ pub enum Flaw {
         "Your program hands the CPU's answer for \"{check}\" to the device. Have the kernel compute it."
     )]
     ReferenceUploaded { check: String },
+    #[error("Your program does not end. {why}")]
+    Hangs { why: String },
+    #[error("Your program cannot be run to its end, though the fixed one can: {why}.")]
+    Unfinished { why: String },
+    #[error(
+        "Too few threads do the work. Your busiest makes {} accesses to memory, and the fixed program's makes {}. Spread the elements over many threads.",
+        count(*got), count(*want)
+    )]
+    TooFewThreads { got: u64, want: u64 },
+    #[error(
+        "Too few blocks do the work, and a block runs on only one of a GPU's multiprocessors. Your busiest makes {} accesses to memory, and the fixed program's makes {}.",
+        count(*got), count(*want)
+    )]
+    TooFewBlocks { got: u64, want: u64 },
+    #[error(
+        "The checked result is right, but none of your arrays ends up as the fixed program's `{array}` does, so a further step would go wrong. Keep updating it."
+    )]
+    WrongArray { array: String },
+    #[error(
+        "Your program no longer reads the setting `{setting}`. Keep its `wb::param` call: a fix must hold at each of its values."
+    )]
+    DroppedSetting { setting: String },
+    #[error(
+        "Your program changes the setting `{setting}` from {want} to {got}. That avoids the fault and does not fix it, so put it back."
+    )]
+    OtherDefault { setting: String, got: i64, want: i64 },
+    #[error(
+        "The setting `{setting}` no longer makes any difference to your program. Keep what it switches: a fix must hold both ways."
+    )]
+    IgnoredSetting { setting: String },
 }
 
 /// Compares two ordinary runs at the same settings.
 pub fn in_results(attempt: &Outcome, fixed: &Run) -> Option<Flaw> {
-    if !attempt.ok {
+    let hang = attempt
+        .findings
+        .iter()
+        .find(|it| matches!(it.kind, FindingKind::HostHang | FindingKind::KernelHang));
+    if let Some(hang) = hang {
+        return Some(Flaw::Hangs { why: words::message(hang, &attempt.run) });
+    } else if !attempt.ok {
         return Some(Flaw::RunFailed { why: why_not_ok(attempt) });
     }
     fixed.checks.iter().find_map(|want| counterpart(&attempt.run, want).err())
@@ -101,7 +138,7 @@ fn hands_over(run: &Run, check: &Check) -> bool {
 
 fn why_not_ok(attempt: &Outcome) -> String {
     match (attempt.findings.first(), attempt.run.failed_calls().next()) {
-        (Some(finding), _) => finding.message.clone(),
+        (Some(finding), _) => words::message(finding, &attempt.run),
         (None, Some(call)) => format!("The call on {} failed: {}.", call.site, call.code.name()),
         (None, None) => format!("Your program {}.", attempt.run.ending),
     }

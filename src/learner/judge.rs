@@ -6,14 +6,18 @@ use std::path::Path;
 use anyhow::anyhow;
 
 use super::flaw::{self, Flaw};
-use crate::course::{Lesson, Variant};
+use super::spirit::{self, Nudge};
+use crate::course::{Lesson, Setting, Variant};
 use crate::engine::{Comparison, Control, Engine, EngineError, Outcome, RunOptions, Subject};
 use crate::run::{Settings, Source};
+use crate::source::Program;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Judgement {
     /// `None` when the attempt passes.
     pub flaw: Option<Flaw>,
+    /// For one that passes, and lacks a good habit of the fixed program.
+    pub nudge: Option<Nudge>,
     /// `attempt` beside `fixed`: at the trial that failed, or else at the last one. Always runs
     /// with their kernels on.
     pub comparison: Comparison,
@@ -37,14 +41,15 @@ impl Judgement {
             let place = if on_gpu { "the simulator and the GPU" } else { "the simulator" };
             let trials =
                 if passed == 1 { "its trial".into() } else { format!("all {passed} trials") };
-            return format!("Your program matches the fixed one in {trials}, on {place}.");
+            let matches = format!("Your program matches the fixed one in {trials}, on {place}.");
+            return self.nudge.map_or(matches.clone(), |nudge| format!("{nudge} {matches}"));
         };
         let settings: Vec<_> =
             self.trial.iter().map(|(name, value)| format!("{name}={value}")).collect();
         let place = if on_gpu { "the GPU" } else { "the simulator" };
         match settings.is_empty() {
-            true => format!("On {place}: {flaw}"),
-            false => format!("On {place}, with {}: {flaw}", settings.join(", ")),
+            true => format!("{flaw} (Seen on {place}.)"),
+            false => format!("{flaw} (Seen on {place}, with {}.)", settings.join(", ")),
         }
     }
 }
@@ -64,35 +69,61 @@ pub fn judge(
             anyhow!("a recording cannot judge an edit. Use --on sim, or leave --on out").into()
         );
     }
+    judge_program(engine, lesson, engine.course().attempt(lesson, path)?, options, control)
+}
+
+/// How the judge goes wrong on a lesson's own programs, on the simulator. Empty if it does not.
+pub fn misjudged(
+    engine: &Engine,
+    lesson: &Lesson,
+    control: &Control,
+) -> Result<Vec<String>, EngineError> {
+    let options = RunOptions { on: Some(Source::Sim), ..RunOptions::default() };
+    let verdict = |variant| {
+        judge_program(engine, lesson, engine.course().program(lesson, variant)?, &options, control)
+    };
+    let (broken, fixed) = (verdict(Variant::Broken)?, verdict(Variant::Fixed)?);
+    let accepted = broken.solved().then(|| {
+        "the judge accepts the broken program. Add a trial that shows its fault".to_owned()
+    });
+    let rejected = (!fixed.solved())
+        .then(|| format!("the judge rejects the fixed program: {}", fixed.reason()));
+    Ok(accepted.into_iter().chain(rejected).collect())
+}
+
+fn judge_program(
+    engine: &Engine,
+    lesson: &Lesson,
+    attempt: Program,
+    options: &RunOptions,
+    control: &Control,
+) -> Result<Judgement, EngineError> {
     let course = engine.course();
-    let court = Court {
+    let (broken, fixed) =
+        (course.program(lesson, Variant::Broken)?, course.program(lesson, Variant::Fixed)?);
+    let trier = Trier {
+        kept_settings: spirit::kept_settings(&broken, &fixed),
+        broken_text: broken.main().text.clone(),
+        subjects: [Subject::new("attempt", attempt), Subject::new(Variant::Fixed, fixed)],
         engine,
         lesson,
         options,
         control,
-        subjects: [
-            Subject::new("attempt", course.attempt(lesson, path)?),
-            Subject::new(Variant::Fixed, course.program(lesson, Variant::Fixed)?),
-        ],
-        broken_text: course.program(lesson, Variant::Broken)?.main().text.clone(),
     };
-    let mut judgement = Judgement {
-        flaw: None,
-        comparison: Comparison::default(),
-        trial: Settings::new(),
-        trials_passed: 0,
-        sources: Vec::new(),
-    };
+    let mut judgement = Judgement::default();
     let mut trials = trials(lesson);
-    court.hear(Source::Sim, &trials, &mut judgement)?;
+    trier.try_all(Source::Sim, &trials, &mut judgement)?;
+    if judgement.solved() {
+        trier.try_switches(&trials[0], &mut judgement)?;
+    }
     let use_gpu = || options.on.map_or_else(|| engine.gpu().is_ok(), |on| on == Source::Gpu);
     if judgement.solved() && use_gpu() {
         // The lesson's own size is beyond the simulator, and some faults need it.
         trials.push(Settings::new());
         trials.dedup();
-        match court.hear(Source::Gpu, &trials, &mut judgement) {
+        match trier.try_all(Source::Gpu, &trials, &mut judgement) {
             Err(EngineError::CardCannotShow(_)) => judgement.sources.truncate(1),
-            heard => heard?,
+            tried => tried?,
         }
     }
     Ok(judgement)
@@ -114,7 +145,7 @@ fn trials(lesson: &Lesson) -> Vec<Settings> {
     trials
 }
 
-struct Court<'a> {
+struct Trier<'a> {
     engine: &'a Engine,
     lesson: &'a Lesson,
     options: &'a RunOptions,
@@ -122,39 +153,93 @@ struct Court<'a> {
     /// The attempt, then the fixed program.
     subjects: [Subject; 2],
     broken_text: String,
+    kept_settings: Vec<String>,
 }
 
-impl Court<'_> {
-    fn hear(
+impl Trier<'_> {
+    fn try_all(
         &self,
         source: Source,
         trials: &[Settings],
         judgement: &mut Judgement,
     ) -> Result<(), EngineError> {
         judgement.sources.push(source);
+        let mut passed = Vec::new();
         for trial in trials {
-            let comparison = self.run(source, trial, false)?;
-            let (attempt, fixed) = sides(&comparison);
-            if attempt.ok && !fixed.run.is_clean() {
-                let (id, origin) = (self.lesson.id(), fixed.run.origin());
-                return Err(anyhow!(
-                    "the fixed program of {id} fails too ({origin}), so it cannot judge yours. Try --on sim with no --card, or `workbench verify`"
-                )
-                .into());
-            }
-            judgement.flaw = flaw::in_results(attempt, &fixed.run)
-                .or_else(|| flaw::in_reports(&attempt.run, &fixed.run, &self.broken_text));
-            // Where a result comes from is the same on either device, so the GPU is spared this.
-            if judgement.solved() && source == Source::Sim {
-                let idle = self.run(source, trial, true)?;
-                let (attempt, fixed) = sides(&idle);
-                judgement.flaw = flaw::in_origin(&attempt.run, &fixed.run);
-            }
-            (judgement.comparison, judgement.trial) = (comparison, trial.clone());
+            self.try_one(source, trial, judgement)?;
             if !judgement.solved() {
-                break;
+                return Ok(());
             }
             judgement.trials_passed += 1;
+            passed.push((judgement.comparison.clone(), trial));
+        }
+        // How the work is spread shows only where there is much of it.
+        let largest =
+            passed.into_iter().max_by_key(|(comparison, _)| sides(comparison).1.run.effort.all);
+        let Some((comparison, trial)) = largest else { return Ok(()) };
+        let (attempt, fixed) = sides(&comparison);
+        judgement.nudge = spirit::nudge(&attempt.run, &fixed.run);
+        if let Some(flaw) = spirit::in_spread(attempt.run.effort, fixed.run.effort) {
+            judgement.trials_passed -= 1;
+            (judgement.flaw, judgement.comparison, judgement.trial) =
+                (Some(flaw), comparison, trial.clone());
+        }
+        Ok(())
+    }
+
+    fn try_one(
+        &self,
+        source: Source,
+        trial: &Settings,
+        judgement: &mut Judgement,
+    ) -> Result<(), EngineError> {
+        judgement.trial = trial.clone();
+        judgement.comparison = match self.run(source, trial, false) {
+            Err(EngineError::GaveUp { reason, .. }) => {
+                (judgement.flaw, judgement.comparison) =
+                    (Some(Flaw::Unfinished { why: reason }), Comparison::default());
+                return Ok(());
+            }
+            other => other?,
+        };
+        let (attempt, fixed) = sides(&judgement.comparison);
+        if attempt.ok && !fixed.run.is_clean() {
+            let (id, origin) = (self.lesson.id(), fixed.run.origin());
+            return Err(anyhow!(
+                "the fixed program of {id} fails too ({origin}), so it cannot judge yours. Try --on sim with no --card, or `workbench verify`"
+            )
+            .into());
+        }
+        judgement.flaw = flaw::in_results(attempt, &fixed.run)
+            .or_else(|| flaw::in_reports(&attempt.run, &fixed.run, &self.broken_text))
+            .or_else(|| spirit::in_settings(&attempt.run, &fixed.run, &self.kept_settings));
+        // Where a result comes from is the same on either device, so the GPU is spared this.
+        if judgement.solved() && source == Source::Sim {
+            let idle = self.run(source, trial, true)?;
+            let (idle_attempt, idle_fixed) = sides(&idle);
+            judgement.flaw = flaw::in_origin(&idle_attempt.run, &idle_fixed.run)
+                .or_else(|| spirit::in_state(&attempt.run, &fixed.run));
+        }
+        Ok(())
+    }
+
+    /// A setting with two values switches something, which it must do in the attempt too.
+    fn try_switches(&self, trial: &Settings, judgement: &mut Judgement) -> Result<(), EngineError> {
+        let is_switch =
+            |it: &&Setting| it.max.abs_diff(it.min) == 1 && self.kept_settings.contains(&it.name);
+        for setting in self.lesson.settings.iter().filter(is_switch) {
+            let at = |value| {
+                let mut trial = trial.clone();
+                trial.insert(setting.name.clone(), value);
+                self.run(Source::Sim, &trial, false)
+            };
+            let (off, on) = (at(setting.min)?, at(setting.max)?);
+            let is_heeded = |side: usize| {
+                !spirit::has_same_calls(&off.outcomes[side].run, &on.outcomes[side].run)
+            };
+            if is_heeded(1) && !is_heeded(0) {
+                judgement.flaw = Some(Flaw::IgnoredSetting { setting: setting.name.clone() });
+            }
         }
         Ok(())
     }
@@ -168,6 +253,7 @@ impl Court<'_> {
         let options = RunOptions {
             on: Some(source),
             settings: trial.clone(),
+            is_judged: !skip_kernels,
             skip_kernels,
             ..self.options.clone()
         };

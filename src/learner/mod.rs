@@ -5,6 +5,7 @@ mod flaw;
 mod folder;
 mod judge;
 mod progress;
+mod spirit;
 mod store;
 
 use anyhow::Result;
@@ -12,7 +13,7 @@ use anyhow::Result;
 use crate::course::{Course, Lesson};
 pub use attempt::{Attempts, Reset};
 pub use flaw::Flaw;
-pub use judge::{Judgement, judge};
+pub use judge::{Judgement, judge, misjudged};
 pub use progress::{Change, LessonProgress, Place, Progress, Step};
 use store::Store;
 

@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
+use super::words;
 use crate::course::Lesson;
+use crate::diagnose::Finding;
 use crate::engine::{Checked, Comparison, Outcome};
 use crate::run::{Call, Check, Op, Site};
 
@@ -15,17 +17,25 @@ pub fn lesson(lesson: &Lesson, solved: bool) -> Value {
 }
 
 pub fn comparison(lesson: Option<&Lesson>, comparison: &Comparison) -> Value {
-    json!({"format": FORMAT, "lesson": lesson.map(Lesson::id), "note": comparison.note, "runs": runs(&comparison.outcomes)})
+    json!({"format": FORMAT, "lesson": lesson.map(Lesson::id), "note": comparison.note.as_ref().map(ToString::to_string), "runs": runs(&comparison.outcomes)})
 }
 
-pub fn checked(checked: &Checked) -> Value {
-    let findings: Vec<_> = checked
-        .findings
-        .iter()
-        .map(|(source, finding)| joined(json!(finding), json!({"source": source})))
-        .collect();
-    json!({"format": FORMAT, "lesson": null, "file": checked.outcomes[0].program.main().name, "ok": checked.passed(),
-        "findings": findings, "unchecked": checked.unchecked, "runs": runs(&checked.outcomes)})
+pub fn checked(Checked { outcome, rehearsal, unchecked }: &Checked) -> Value {
+    let mut own = outcome.clone();
+    own.findings.retain(|finding| finding.source == outcome.run.source);
+    let runs: Vec<_> = [&own].into_iter().chain(rehearsal).map(run).collect();
+    let unchecked: Vec<_> = unchecked.iter().map(ToString::to_string).collect();
+    json!({"format": FORMAT, "lesson": null, "file": outcome.program.main().name, "ok": outcome.ok,
+        "findings": findings(outcome), "unchecked": unchecked, "runs": runs})
+}
+
+fn findings(Outcome { run, findings, .. }: &Outcome) -> Vec<Value> {
+    let one = |finding: &Finding| {
+        let fields = json!({"kind": finding.kind, "severity": finding.severity, "source": finding.source,
+            "message": words::message(finding, run), "lesson": finding.lesson});
+        at(&finding.site, fields)
+    };
+    findings.iter().map(one).collect()
 }
 
 /// The fields of both objects.
@@ -44,7 +54,7 @@ fn at(site: &Site, fields: Value) -> Value {
     joined(fields, json!(site))
 }
 
-fn run(Outcome { label, run, findings, ok, .. }: &Outcome) -> Value {
+fn run(outcome @ Outcome { label, run, ok, .. }: &Outcome) -> Value {
     let error = |call: &Call| {
         at(
             &call.site,
@@ -71,7 +81,9 @@ fn run(Outcome { label, run, findings, ok, .. }: &Outcome) -> Value {
         "card": run.card, "settings": run.settings, "ok": ok, "ending": run.ending,
         "errors": run.failed_calls().filter(|call| call.op != Op::ReadError).map(error).collect::<Vec<_>>(),
         "checks": run.checks.iter().map(check).collect::<Vec<_>>(),
-        "findings": findings, "warnings": run.warnings, "stdout": run.stdout, "stderr": run.stderr,
+        "findings": findings(outcome),
+        "simulated_with": run.second_opinion.as_ref().map(|opinion| &opinion.settings),
+        "warnings": run.warnings, "stdout": run.stdout, "stderr": run.stderr,
         "times": run.times(), "reports": run.reports, "queue": run.queue, "buffers": run.buffers,
         "calls": run.calls.iter().map(call).collect::<Vec<_>>(),
     })

@@ -2,9 +2,12 @@
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
+use super::words;
 use crate::course::Course;
+use crate::diagnose::Finding;
+use crate::engine::Outcome;
 use crate::run::units::printable;
-use crate::run::{CompilerMessage, Finding, Site, Source};
+use crate::run::{CompilerMessage, Site, Source};
 use crate::source::Program;
 
 fn on_source(
@@ -33,12 +36,16 @@ fn on_source(
     Renderer::styled().render(&[group]) + "\n\n"
 }
 
-pub fn finding(finding: &Finding, source: Source, program: &Program, course: &Course) -> String {
+pub fn finding(
+    finding: &Finding,
+    Outcome { run, program, .. }: &Outcome,
+    course: &Course,
+) -> String {
     let level = if finding.is_error() { Level::ERROR } else { Level::WARNING.with_name("advice") };
     let lesson = finding.lesson.as_deref().and_then(|id| course.find(id).ok());
     let lesson = lesson
         .map(|lesson| format!("{} ({}) teaches this: workbench run {0}", lesson.id(), lesson.name));
-    let notes: Vec<_> = (source == Source::Sim)
+    let notes: Vec<_> = (finding.source == Source::Sim)
         .then(|| "seen on the simulator".to_owned())
         .into_iter()
         .chain(lesson)
@@ -46,7 +53,7 @@ pub fn finding(finding: &Finding, source: Source, program: &Program, course: &Co
     on_source(
         level,
         Some(&finding.kind.to_string()),
-        &finding.message,
+        &words::message(finding, run),
         Some(&finding.site),
         program,
         &notes,
@@ -61,4 +68,33 @@ pub fn compiler(messages: &[CompilerMessage], are_errors: bool, program: &Progra
             on_source(level.clone(), None, &message.text, message.site.as_ref(), program, &[])
         })
         .collect()
+}
+
+/// As in `a.cu:12:5: error: text`. The column is where the line's code starts.
+fn one_line(site: Option<&Site>, severity: &str, text: &str, program: &Program) -> String {
+    let file = site.and_then(|site| program.file_at(site)).unwrap_or(program.main());
+    let code = site.and_then(|site| program.line(site)).unwrap_or_default();
+    let column = 1 + code.chars().take_while(|letter| letter.is_whitespace()).count();
+    let line =
+        format!("{}:{}:{column}: {severity}: {text}", file.name, site.map_or(1, |site| site.line));
+    printable(&line).replace('\n', " ") + "\n"
+}
+
+/// Editors know no word for advice, so it is a warning here.
+pub fn short(Outcome { run, program, findings, .. }: &Outcome) -> String {
+    let one = |finding: &Finding| {
+        let text = format!("{} [{}]", words::labelled(finding, run), finding.kind);
+        one_line(
+            Some(&finding.site),
+            if finding.is_error() { "error" } else { "warning" },
+            &text,
+            program,
+        )
+    };
+    findings.iter().map(one).collect::<String>() + &short_compiler(&run.warnings, false, program)
+}
+
+pub fn short_compiler(messages: &[CompilerMessage], are_errors: bool, program: &Program) -> String {
+    let severity = if are_errors { "error" } else { "warning" };
+    messages.iter().map(|it| one_line(it.site.as_ref(), severity, &it.text, program)).collect()
 }

@@ -7,3 +7,4 @@ pub mod messages;
 pub mod pictures;
 pub mod rows;
 pub mod text;
+pub mod words;

@@ -33,6 +33,39 @@ impl Mark {
     }
 }
 
+/// How a whole run went.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standing {
+    Right,
+    /// No fault was seen, and nothing holds the result to a reference.
+    Unproven,
+    Wrong,
+}
+
+impl Standing {
+    pub fn of(outcome: &Outcome) -> Self {
+        match outcome.ok {
+            true if outcome.run.checks.is_empty() => Self::Unproven,
+            true => Self::Right,
+            false => Self::Wrong,
+        }
+    }
+
+    pub fn sign(self) -> char {
+        match self {
+            Self::Right => Mark::Good.sign(),
+            Self::Unproven => '○',
+            Self::Wrong => Mark::Bad.sign(),
+        }
+    }
+
+    pub fn caveat(self) -> Option<&'static str> {
+        (self == Self::Unproven).then_some(
+            "No fault seen does not mean right. To hold a result to a reference, include \"workbench.h\" and call `wb::check(\"name\", got, want, n)`.",
+        )
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CallRow {
     pub site: Site,
@@ -47,6 +80,7 @@ pub struct CallRow {
     pub time: Option<String>,
     /// Set-up or clean-up that went well, which a view with little room can leave out.
     pub routine: bool,
+    pub is_launch: bool,
 }
 
 /// One row for each of `run.calls`, in the same order.
@@ -74,6 +108,7 @@ fn call_row(run: &Run, call: &Call) -> CallRow {
             Mark::Unfinished => mark.sign().to_string(),
             _ => format!("{} {}", mark.sign(), call.code.0),
         },
+        is_launch: call.launch().is_some(),
         detail: detail(run, call),
         time: call.gpu_ns().or(waited).filter(|_| mark == Mark::Good).map(time),
         routine: mark == Mark::Good && !is_work && !matches!(call.op, Op::Fill { .. }),
@@ -253,11 +288,9 @@ pub fn gist(outcome: &Outcome) -> String {
             .filter(|_| !outcome.ok)
             .map(|finding| finding.kind.to_string().replace('-', " "))
     };
-    let symptom = error
-        .or(wrong)
-        .or_else(|| ending(run))
-        .or_else(finding)
-        .unwrap_or_else(|| if run.checks.is_empty() { "no error" } else { "right" }.to_owned());
+    let symptom = error.or(wrong).or_else(|| ending(run)).or_else(finding).unwrap_or_else(|| {
+        if run.checks.is_empty() { "no fault seen" } else { "right" }.to_owned()
+    });
     match times(run).first().filter(|row| row.name == "kernel") {
         Some(kernel) => format!("{symptom}, kernel {}", kernel.text),
         None => symptom,

@@ -4,7 +4,8 @@ use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
 use super::pictures::{self, Fitted};
-use super::rows::{self, Mark};
+use super::rows::{self, Mark, Standing};
+use super::words;
 use crate::engine::{Comparison, Outcome, Sweep};
 use crate::run::units::{count, printable};
 
@@ -22,6 +23,10 @@ pub fn verdict_style(ok: bool) -> Style {
     if ok { AnsiColor::Green.on_default() } else { AnsiColor::Red.on_default() }
 }
 
+pub fn standing_style(standing: Standing) -> Style {
+    if standing == Standing::Unproven { PLAIN } else { verdict_style(standing == Standing::Right) }
+}
+
 pub fn wrapped(text: &str, indent: &str, room: usize) -> String {
     let hang = " ".repeat(indent.width());
     let options = textwrap::Options::new(room)
@@ -36,8 +41,9 @@ fn hung(text: &str, indent: &str, style: Style, room: usize) -> Lines {
 }
 
 /// Text under the sign of its verdict.
-fn marked(text: &str, ok: bool, style: Style, room: usize) -> Lines {
-    hung(text, &format!("{} ", Mark::of(ok).sign()), style, room)
+fn marked(text: &str, outcome: &Outcome, emphasis: fn(Style) -> Style, room: usize) -> Lines {
+    let standing = Standing::of(outcome);
+    hung(text, &format!("{} ", standing.sign()), emphasis(standing_style(standing)), room)
 }
 
 fn side_by_side(columns: &[Lines], room: usize) -> String {
@@ -139,7 +145,7 @@ fn times(outcome: &Outcome, _: usize) -> Lines {
 }
 
 fn heading(outcome: &Outcome, room: usize) -> Lines {
-    marked(&outcome.label, outcome.ok, verdict_style(outcome.ok).bold(), room)
+    marked(&outcome.label, outcome, Style::bold, room)
 }
 
 fn rule(title: &str, columns: usize, room: usize) -> String {
@@ -150,7 +156,7 @@ fn rule(title: &str, columns: usize, room: usize) -> String {
 fn preamble(title: &str, comparison: &Comparison, width: usize) -> String {
     let origin =
         comparison.outcomes.first().map(|outcome| outcome.run.origin()).unwrap_or_default();
-    let note = comparison.note.as_deref().map_or(String::new(), printable);
+    let note = comparison.note.as_ref().map_or(String::new(), |note| printable(&note.to_string()));
     format!(
         "{STRONG}{}{STRONG:#}{}\n",
         wrapped(&format!("{title} · {origin}"), "", width),
@@ -197,8 +203,11 @@ pub fn comparison(title: &str, comparison: &Comparison, width: usize) -> String 
                 printable(&finding.site.to_string()),
                 finding.kind
             );
-            text += &wrapped(&finding.message, "  ", width);
+            text += &wrapped(&words::labelled(finding, &outcome.run), "  ", width);
         }
+    }
+    if let Some(caveat) = outcomes.iter().find_map(|outcome| Standing::of(outcome).caveat()) {
+        text += &format!("\n{}", wrapped(caveat, "", width));
     }
     text
 }
@@ -220,9 +229,7 @@ pub fn sweep(title: &str, sweep: &Sweep, comparisons: &[Comparison], width: usiz
     let mut text =
         preamble(title, &comparisons[0], width) + &row(printable(&sweep.setting), labels);
     for (&value, comparison) in sweep.values.iter().zip(comparisons) {
-        let cell = |outcome: &Outcome| {
-            marked(&rows::gist(outcome), outcome.ok, verdict_style(outcome.ok), room)
-        };
+        let cell = |outcome: &Outcome| marked(&rows::gist(outcome), outcome, |style| style, room);
         text += &row(count(value), comparison.outcomes.iter().map(cell).collect());
     }
     text

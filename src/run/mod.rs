@@ -3,7 +3,8 @@
 mod call;
 mod card;
 mod code;
-mod finding;
+mod kind;
+mod observation;
 mod result;
 mod threads;
 pub mod units;
@@ -16,7 +17,8 @@ use serde::{Deserialize, Serialize};
 pub use call::*;
 pub use card::*;
 pub use code::*;
-pub use finding::*;
+pub use kind::*;
+pub use observation::*;
 pub use result::*;
 pub use threads::*;
 
@@ -50,8 +52,14 @@ pub struct Run {
     pub ending: Ending,
     /// From the start of `main` until the GPU was idle. A simulated run has none.
     pub total_ns: Option<u64>,
-    /// What the simulator saw inside kernels. The diagnose step ranks these among its own.
-    pub observed: Vec<Finding>,
+    pub observations: Vec<Observation>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub second_opinion: Option<SecondOpinion>,
+    /// These two are kept only for the judge.
+    #[serde(skip)]
+    pub effort: Effort,
+    #[serde(skip)]
+    pub remains: Vec<Remains>,
     pub thread_maps: Vec<ThreadMap>,
 }
 
@@ -79,6 +87,16 @@ impl Run {
 
     pub fn buffer(&self, id: BufferId) -> Option<&Buffer> {
         self.buffers.get(id.0 as usize)
+    }
+
+    /// The one that the pointer is in, was in, or stands in for.
+    pub fn buffer_at(&self, pointer: Pointer) -> Option<&Buffer> {
+        match pointer {
+            Pointer::Buffer { id, .. } | Pointer::Freed { id } | Pointer::Shadow { id } => {
+                self.buffer(id)
+            }
+            Pointer::Null | Pointer::Host => None,
+        }
     }
 
     pub fn failed_calls(&self) -> impl Iterator<Item = &Call> {
@@ -163,6 +181,25 @@ pub struct CompilerMessage {
     /// `None` where the message is about no line of the program, as a linker's is.
     pub site: Option<Site>,
     pub text: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub concern: Option<Concern>,
+}
+
+impl CompilerMessage {
+    pub fn new(site: Option<Site>, text: String) -> Self {
+        Self { site, text, concern: None }
+    }
+}
+
+/// The warnings that are evidence of a fault.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Concern {
+    UsedBeforeSet,
+    /// `printf` gets a real number where it expects a whole one, or the other way round.
+    RealForWhole,
+    /// A constant does not fit an `int`.
+    IntOverflow,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -29,7 +29,8 @@ pub struct Buffers {
     /// Where each freed range starts, so that a loop's allocations share one entry and one range.
     freed: FxHashMap<BufferId, Address>,
     made_at: FxHashMap<(Site, u64), Vec<BufferId>>,
-    count: usize,
+    /// The name and kind of each, by its id.
+    known: Vec<(String, Memory)>,
 }
 
 impl Buffers {
@@ -66,6 +67,14 @@ impl Buffers {
         })
     }
 
+    pub fn name(&self, id: BufferId) -> &str {
+        &self.known[id.0 as usize].0
+    }
+
+    pub fn is_variable(&self, id: BufferId) -> bool {
+        self.known[id.0 as usize].1 == Memory::Symbol
+    }
+
     pub fn bytes_held(&self) -> u64 {
         self.live().map(|(.., bytes)| bytes).sum()
     }
@@ -81,11 +90,11 @@ impl Buffers {
         let alike = self.made_at.entry((buffer.site.clone(), bytes)).or_default();
         let id = match alike.iter().rev().take(64).find(|id| self.freed.contains_key(id)) {
             Some(&id) => id,
-            None if self.count == MAX_BUFFERS => BufferId(MAX_BUFFERS as u32 - 1),
+            None if self.known.len() == MAX_BUFFERS => BufferId(MAX_BUFFERS as u32 - 1),
             None => {
+                self.known.push((buffer.name.clone(), buffer.memory));
                 trace.log(&Entry::Buffer(buffer));
-                self.count += 1;
-                *alike.push_mut(BufferId(self.count as u32 - 1))
+                *alike.push_mut(BufferId(self.known.len() as u32 - 1))
             }
         };
         let stale = self.freed.remove(&id).into_iter();

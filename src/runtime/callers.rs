@@ -96,6 +96,16 @@ impl Callers {
         found
     }
 
+    /// The lines of the program's own that are on the stack, innermost first.
+    pub fn own_sites(&mut self) -> Vec<Site> {
+        let mut sites = Vec::new();
+        walk_stack(&mut |frame| {
+            sites.extend(self.known_site(frame.returns_to).clone());
+            true
+        });
+        sites
+    }
+
     /// A call that no line of the program leads to, such as a global object's destructor, gets the first.
     pub fn site(&mut self, caller: usize) -> Site {
         self.known_site(caller).clone().unwrap_or(Site::main(1))

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering};
 
 use super::tracer::Origin;
 use super::{Backend, runtime, tracer};
-use crate::api::{self, Address, Arguments, Call, Request, Stream};
+use crate::api::{self, Address, Arguments, Call, Configuration, Request, Stream};
 use crate::compile::{Image, plain_name};
 use crate::gpu;
 use crate::run::{ErrorCode, Site};
@@ -36,8 +36,8 @@ pub extern "C" fn unload() {
 }
 
 thread_local! {
-    /// Where each `<<<>>>` under way was. A stack, since a launch's arguments may themselves launch.
-    static CONFIGURED_AT: RefCell<Vec<usize>> = const { RefCell::new(Vec::new()) };
+    /// Each `<<<>>>` under way, and where it was. A stack, since a launch's arguments may themselves launch.
+    static CONFIGURED: RefCell<Vec<(Configuration, usize)>> = const { RefCell::new(Vec::new()) };
     static LAUNCHING_FROM: Cell<Option<usize>> = const { Cell::new(None) };
 }
 
@@ -87,12 +87,16 @@ impl Function {
     fn call(&self, arguments: &Arguments, returns_to: usize) -> u64 {
         let request = (self.decode)(arguments, self.default_stream);
         match request {
-            Request::Configure(_) => {
-                let caller = tracer().callers.find(returns_to);
-                CONFIGURED_AT.with_borrow_mut(|stack| stack.push(caller));
+            // The runtime would only keep it until it is asked for, which is quicker done here.
+            Request::Configure(configuration) => {
+                CONFIGURED.with_borrow_mut(|stack| stack.push((configuration, returns_to)));
+                return 0;
             }
             Request::TakeConfiguration => {
-                LAUNCHING_FROM.set(CONFIGURED_AT.with_borrow_mut(Vec::pop))
+                if let Some((configuration, returns_to)) = CONFIGURED.with_borrow_mut(Vec::pop) {
+                    LAUNCHING_FROM.set(Some(returns_to));
+                    return configuration.write(arguments).err().unwrap_or_default().0 as u64;
+                }
             }
             Request::RegisterBinary { .. } | Request::Untraced => {}
             Request::RegisterKernel { .. }

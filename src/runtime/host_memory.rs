@@ -3,25 +3,72 @@
 
 use std::collections::BTreeMap;
 use std::ffi::{CStr, c_void};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{LazyLock, Mutex};
 
 use super::callers::{Callers, Frame, walk_stack};
-use crate::api::Address;
+use crate::api::{Address, host_bytes};
 use crate::sim::locked;
 
 /// Off on a GPU, where it would slow the host code that is being timed.
 pub static IS_FOLLOWED: AtomicBool = AtomicBool::new(false);
 
-/// The size that was asked for, and the size that the allocator really gave.
-static ALLOCATIONS: Mutex<BTreeMap<Address, (u64, usize)>> = Mutex::new(BTreeMap::new());
+static ALLOCATIONS: Mutex<BTreeMap<Address, Allocation>> = Mutex::new(BTreeMap::new());
+static ALLOCATIONS_MADE: AtomicU64 = AtomicU64::new(0);
+
+#[derive(Clone, Copy)]
+struct Allocation {
+    bytes: u64,
+    /// What the allocator really gave.
+    usable: usize,
+    number: u64,
+}
 
 /// A variable or an allocation of the host's.
+#[derive(PartialEq, Eq)]
 pub struct Object {
     pub start: Address,
     pub bytes: u64,
     /// `None` for an allocation.
     pub name: Option<String>,
+    /// Tells an allocation from a later one at the same address.
+    number: u64,
+}
+
+impl Object {
+    pub fn holds(&self, address: Address) -> bool {
+        address.wrapping_sub(self.start) < self.bytes
+    }
+}
+
+/// Pieces from all over some of the host's memory, which must still be there when it is asked.
+pub struct Snapshot {
+    start: Address,
+    bytes: u64,
+    pieces: Vec<u8>,
+}
+
+impl Snapshot {
+    pub fn of(start: Address, bytes: u64) -> Self {
+        const PIECES: u64 = 64;
+        const PIECE_BYTES: u64 = 64;
+        let stride = (bytes / PIECES).next_multiple_of(PIECE_BYTES).max(PIECE_BYTES);
+        let piece = |offset| host_bytes(start + offset, PIECE_BYTES.min(bytes - offset));
+        let pieces = (0..bytes).step_by(stride as usize).flat_map(piece).copied().collect();
+        Self { start, bytes, pieces }
+    }
+
+    pub fn has_changed(&self) -> bool {
+        Self::of(self.start, self.bytes).pieces != self.pieces
+    }
+
+    pub fn was_blank(&self) -> bool {
+        self.pieces.iter().all(|&byte| byte == 0)
+    }
+
+    pub fn is_blank_now(&self) -> bool {
+        Self::of(self.start, self.bytes).was_blank()
+    }
 }
 
 pub fn object_at(address: Address, callers: &Callers) -> Option<Object> {
@@ -29,6 +76,7 @@ pub fn object_at(address: Address, callers: &Callers) -> Option<Object> {
         start: address - within,
         bytes,
         name: Some(name),
+        number: 0,
     };
     allocation_at(address)
         .or_else(|| callers.debugging.global_at(callers.offset(address)).map(variable))
@@ -36,11 +84,17 @@ pub fn object_at(address: Address, callers: &Callers) -> Option<Object> {
 }
 
 fn allocation_at(address: Address) -> Option<Object> {
-    let (&start, &(bytes, usable)) = locked(&ALLOCATIONS).range(..=address).next_back()?;
+    let (&start, &Allocation { bytes, usable, number }) =
+        locked(&ALLOCATIONS).range(..=address).next_back()?;
     // The C library may have resized it out of our sight, as `getline` does.
     // SAFETY: it reads the allocator's header, just below memory that the program is about to use.
     let is_unchanged = || unsafe { libc::malloc_usable_size(start as *mut c_void) } == usable;
-    (address - start < bytes && is_unchanged()).then_some(Object { start, bytes, name: None })
+    (address - start < bytes && is_unchanged()).then_some(Object {
+        start,
+        bytes,
+        name: None,
+        number,
+    })
 }
 
 fn local_at(address: Address, callers: &Callers) -> Option<(String, u64, u64)> {
@@ -61,9 +115,20 @@ fn follow(start: *mut c_void, bytes: usize) -> *mut c_void {
     if IS_FOLLOWED.load(Ordering::Relaxed) && !start.is_null() {
         // SAFETY: the allocator has just given it out.
         let usable = unsafe { libc::malloc_usable_size(start) };
-        locked(&ALLOCATIONS).insert(start as Address, (bytes as u64, usable));
+        let number = ALLOCATIONS_MADE.fetch_add(1, Ordering::Relaxed);
+        locked(&ALLOCATIONS)
+            .insert(start as Address, Allocation { bytes: bytes as u64, usable, number });
     }
     start
+}
+
+/// A program that forgets `sizeof` would wreck the heap as it fills the array, before the copy that
+/// shows the fault. Pages that are never touched cost nothing.
+fn with_slack(bytes: usize) -> usize {
+    const FIRST_ALLOCATIONS: u64 = 64;
+    let is_early = ALLOCATIONS_MADE.load(Ordering::Relaxed) < FIRST_ALLOCATIONS;
+    let has_slack = IS_FOLLOWED.load(Ordering::Relaxed) && is_early && bytes <= 64 << 20;
+    if has_slack { bytes * size_of::<f64>() } else { bytes }
 }
 
 fn forget(start: *mut c_void) -> *mut c_void {
@@ -77,7 +142,7 @@ fn forget(start: *mut c_void) -> *mut c_void {
 
 #[unsafe(no_mangle)]
 extern "C" fn __wrap_malloc(bytes: usize) -> *mut c_void {
-    follow(unsafe { libc::malloc(bytes) }, bytes)
+    follow(unsafe { libc::malloc(with_slack(bytes)) }, bytes)
 }
 
 #[unsafe(no_mangle)]

@@ -7,6 +7,7 @@ mod clocks;
 mod entry;
 mod host_memory;
 mod kernels;
+mod names;
 mod queue;
 mod results;
 mod stopwatch;

@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 
 use super::flags::{self, Flags, Meaning};
 use super::rewrite::spelled;
-use super::statements::stuck_loops;
 use super::token::{Token, directives, text, tokenize};
 use crate::run::{CompilerMessage, Site};
 
@@ -227,7 +226,7 @@ impl Program {
         for (site, flags) in
             commented.chain([(None, Flags::parse(&self.given_flags, Path::new("")))])
         {
-            all.extend(flags.map_err(|text| CompilerMessage { site, text })?);
+            all.extend(flags.map_err(|text| CompilerMessage::new(site, text))?);
         }
         Ok(all)
     }
@@ -238,11 +237,6 @@ impl Program {
 
     pub fn has_computed_include(&self) -> bool {
         self.files.iter().any(|file| file.system_includes.contains(&None))
-    }
-
-    /// Whether it has a `for` loop that advances one variable and tests another.
-    pub fn has_stuck_loop(&self) -> bool {
-        self.files.iter().any(|file| stuck_loops(&tokenize(&file.text)).next().is_some())
     }
 
     pub fn main(&self) -> &SourceFile {

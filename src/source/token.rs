@@ -87,14 +87,6 @@ pub fn has(tokens: &[Token], word: &str) -> bool {
     tokens.iter().any(|token| token.text == word)
 }
 
-/// The first token from `at` on that is not in a subscript such as `[i][j]`.
-pub fn after_subscripts(tokens: &[Token], mut at: usize) -> usize {
-    while text(tokens, at) == "[" {
-        at = closing(tokens, at).map_or(tokens.len(), |close| close + 1);
-    }
-    at
-}
-
 fn is_word_letter(letter: char) -> bool {
     letter.is_alphanumeric() || letter == '_' || letter == '$'
 }

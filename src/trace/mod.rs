@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicU32, AtomicU64};
 use memmap2::MmapRaw;
 use serde::{Deserialize, Serialize};
 
-use crate::run::{Buffer, Call, Check, Finding, Number, ThreadMap};
+use crate::run::{Buffer, Call, Check, Effort, Launched, Number, Observation, Remains, ThreadMap};
 pub use read::Postmortem;
 pub use timeline::BLOCKED_LAUNCH_NS;
 
@@ -39,9 +39,20 @@ pub enum Entry {
         unit: String,
         value: Number,
     },
-    Finding(Finding),
+    Observation(Observation),
+    Effort(Effort),
+    Remains(Remains),
     ThreadMap(ThreadMap),
     GaveUp(String),
+    OutOfTime(OutOfTime),
+}
+
+/// The simulator cannot finish this launch within the time limit.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct OutOfTime {
+    pub launch: std::sync::Arc<Launched>,
+    /// About how many would fit, or 0 if that cannot be told.
+    pub fitting_blocks: u64,
 }
 
 /// A number in shared memory. One thread writes at a time, under the runtime's lock.
@@ -208,11 +219,13 @@ impl Trace {
     }
 }
 
-pub const TOO_LARGE: &str = "it is too large to simulate";
-
 /// Ends the worker at once. `reason` tells the user why the program cannot be run, and what would work.
 pub fn give_up(trace: &Trace, reason: String) -> ! {
-    trace.log(&Entry::GaveUp(reason));
+    end_worker(trace, &Entry::GaveUp(reason))
+}
+
+pub fn end_worker(trace: &Trace, last: &Entry) -> ! {
+    trace.log(last);
     // SAFETY: the first call writes out the program's output, and the second ends the process.
     unsafe {
         libc::fflush(std::ptr::null_mut());

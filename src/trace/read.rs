@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::timeline::{Stay, timeline};
-use super::{Entry, Launches, Trace};
+use super::{Entry, Launches, OutOfTime, Trace};
 use crate::run::{BufferId, Pointer, Queue, Report, Run, Site, Source, Stall, Unwaited};
 
 /// What the trace says of how the program ended.
@@ -13,13 +13,14 @@ pub struct Postmortem {
     pub fault: Pointer,
     /// Why the device could not run the program.
     pub gave_up: Option<String>,
+    pub out_of_time: Option<OutOfTime>,
 }
 
 impl Trace {
     /// Fills in all that the worker recorded. `run.source` must be set.
     pub fn read_into(&self, run: &mut Run) -> Postmortem {
         let board = self.board();
-        let gave_up = self.read_log(run);
+        let (gave_up, out_of_time) = self.read_log(run);
         for (buffer, extent) in run.buffers.iter_mut().zip(&board.extents) {
             (buffer.written_to, buffer.read_to) = (extent.written_to.get(), extent.read_to.get());
         }
@@ -46,18 +47,21 @@ impl Trace {
             (None, address) => Pointer::outside_buffers(address),
         };
         let frames = board.frames.iter().map(|frame| frame.get()).take_while(|&at| at != 0);
-        Postmortem { frames: frames.collect(), fault, gave_up }
+        Postmortem { frames: frames.collect(), fault, gave_up, out_of_time }
     }
 
-    fn read_log(&self, run: &mut Run) -> Option<String> {
-        let mut gave_up = None;
+    fn read_log(&self, run: &mut Run) -> (Option<String>, Option<OutOfTime>) {
+        let (mut gave_up, mut out_of_time) = (None, None);
         for entry in self.entries() {
             match entry {
                 Entry::Call(call) => run.calls.push(call),
                 Entry::Buffer(buffer) => run.buffers.push(buffer),
                 Entry::Setting(name, value) => drop(run.settings.insert(name, value)),
                 Entry::Check(check) => run.checks.push(check),
-                Entry::Finding(finding) => run.observed.push(finding),
+                Entry::Observation(observation) => run.observations.push(observation),
+                Entry::Effort(effort) => run.effort = effort,
+                Entry::Remains(remains) => run.remains.push(remains),
+                Entry::OutOfTime(launch) => out_of_time = Some(launch),
                 Entry::GaveUp(reason) => gave_up = Some(reason),
                 Entry::Report { name, unit, value } => {
                     match run.reports.iter_mut().find(|report| report.name == name) {
@@ -72,7 +76,7 @@ impl Trace {
                 }
             }
         }
-        gave_up
+        (gave_up, out_of_time)
     }
 
     fn queue(&self, run: &Run) -> Queue {

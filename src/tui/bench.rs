@@ -11,14 +11,14 @@ use ratatui::text::Line;
 use super::app::Services;
 use super::keys::{self, Action, Binding};
 use super::paint::text::{Lines, Spans, muted, plain, shorten, span, spread, stack, titled};
-use super::paint::{Canvas, tab, take_bottom, take_top, theme};
+use super::paint::{Canvas, prose, tab, take_bottom, take_top, theme};
 use super::panes::threads::Cursor;
 use super::panes::timeline::Window;
 use super::panes::{self, code, curves, details, summary, sweep, threads, timeline};
 use super::task::Task;
 use crate::course::Lesson;
-use crate::engine::{Comparison, GPU_NOT_USED, Outcome, RunOptions, Sweep};
-use crate::report::rows;
+use crate::engine::{Comparison, Note, Outcome, RunOptions, Sweep};
+use crate::report::rows::{self, Standing};
 use crate::run::Source;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -250,11 +250,9 @@ impl Bench {
                     rows::settings(if is_resized { &run.settings } else { &self.options.settings })
                 )));
             }
-            left.extend(comparison.note.as_ref().map(|note| {
-                muted(format!(
-                    " · {}",
-                    note.trim_start_matches(GPU_NOT_USED).split(" (").next().unwrap_or_default()
-                ))
+            left.extend(comparison.note.as_ref().map(|note| match note {
+                Note::GpuNotUsed(why) => muted(format!(" · {why}")),
+                other => muted(format!(" · {other}")),
             }));
         }
         let status = if pane == Pane::Threads {
@@ -288,11 +286,18 @@ impl Bench {
             Pane::Threads => self.maps.value(),
             _ => None,
         };
-        let first = explained
-            .and_then(|runs| self.sides(runs).iter().find_map(|side| side.findings.first()));
+        let sides = explained.map_or(&[][..], |runs| self.sides(runs));
+        let first = sides
+            .iter()
+            .find_map(|side| Some(details::finding(side.findings.first()?, &side.run, room)));
+        let caveat = sides
+            .iter()
+            .find_map(|side| Standing::of(side).caveat())
+            .filter(|_| self.pane == Pane::Summary);
         let more = if verdict.is_some() { "v more" } else { "f more" };
         let below = verdict
-            .or_else(|| first.map(|finding| details::finding(finding, room)))
+            .or(first)
+            .or(caveat.map(|caveat| prose::ticked(caveat, room)))
             .unwrap_or_default();
         let below = shorten(below, if area.height > 26 { 4 } else { 2 }, more, room);
         let [rest, bottom] = take_bottom(rest, below.len());

@@ -83,6 +83,7 @@ fn serve(
                 compiled,
                 seconds: job.seconds,
                 draws_maps: job.thread_maps,
+                is_judged: job.is_judged,
             };
             Backend::Sim(Box::leak(Box::new(Sim::new(setup))))
         }

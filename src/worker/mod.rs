@@ -40,6 +40,7 @@ pub struct Job {
     pub arguments: Vec<String>,
     pub seconds: u64,
     pub thread_maps: bool,
+    pub is_judged: bool,
     /// The program changes nothing outside its process: another run will do that.
     pub rehearsal: bool,
 }

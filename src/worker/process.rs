@@ -15,7 +15,8 @@ use crate::compile::Debugging;
 use crate::run::{DeviceInfo, Ending, Run, units};
 use crate::sim;
 use crate::source::INPUT_WORDS;
-use crate::trace::{TOO_LARGE, Trace};
+use crate::source::scopes::Scopes;
+use crate::trace::{OutOfTime, Trace};
 
 const TICK: Duration = Duration::from_millis(40);
 /// For a program to note its line, once its time is up.
@@ -133,7 +134,7 @@ impl Worker {
         send(self.control.get_ref(), job).context("the worker has gone")?;
         let mut pipes = Pipes::take(&mut self.child, input, job.program.mentions(&INPUT_WORDS));
         let deadline = Instant::now() + Duration::from_secs(job.seconds);
-        let Some(cause) = self.watch(&mut pipes, deadline, go_on)? else { return Ok(None) };
+        let Some(mut cause) = self.watch(&mut pipes, deadline, go_on)? else { return Ok(None) };
         self.has_exited = matches!(cause, Cause::Exited(_));
         if !self.has_exited {
             self.kill();
@@ -154,14 +155,16 @@ impl Worker {
         let mut after = self.trace.read_into(&mut run);
         let was_simulating =
             self.trace.board().simulating_ns.get() > job.seconds * 1_000_000_000 / 4;
-        if matches!(cause, Cause::Signal(TIME_IS_UP))
-            && was_simulating
-            && !job.program.has_stuck_loop()
-        {
-            let seconds = job.seconds;
-            after.gave_up = Some(format!(
-                "{TOO_LARGE}: its launches used up the {seconds} s. Use a smaller size, or raise --time-limit"
-            ));
+        let is_late = matches!(cause, Cause::Signal(TIME_IS_UP)) && was_simulating;
+        if is_late || after.out_of_time.is_some() {
+            // A loop that can never end is a hang, however much of the time its launches took.
+            let has_used_its_time =
+                Instant::now() + Duration::from_secs(job.seconds) / 10 > deadline;
+            if has_used_its_time && Scopes::of(&job.program).stuck_loop(None).is_some() {
+                cause = Cause::Signal(TIME_IS_UP);
+            } else {
+                after.gave_up = Some(too_large(after.out_of_time.take(), job.seconds));
+            }
         }
         let site = || Debugging::innermost_site(&after.frames, &job.compiled.host, &job.program);
         run.ending = match (after.gave_up.clone(), cause) {
@@ -268,6 +271,30 @@ impl Drop for Worker {
         self.kill();
         let _ = self.child.wait();
     }
+}
+
+fn too_large(out_of_time: Option<OutOfTime>, seconds: u64) -> String {
+    let why = match out_of_time {
+        Some(OutOfTime { launch, fitting_blocks: blocks @ 1.. })
+            if blocks < launch.grid.count() / 2 =>
+        {
+            format!(
+                "`{}` on {} has {} threads, and about {} would fit in {seconds} s",
+                launch.kernel,
+                launch.site,
+                units::count(launch.grid.count().saturating_mul(launch.block.count())),
+                units::count(blocks * launch.block.count())
+            )
+        }
+        Some(OutOfTime { launch, .. }) => {
+            format!(
+                "after {seconds} s it was still in `{}`, launched on {}",
+                launch.kernel, launch.site
+            )
+        }
+        None => format!("its launches used up the {seconds} s"),
+    };
+    format!("it is too large to simulate: {why}. Use a smaller size, or raise --time-limit")
 }
 
 fn failure(message: Option<Message>) -> Result<()> {

@@ -4,8 +4,8 @@
 use std::collections::{HashMap, HashSet};
 
 use super::parsed::{Parsed, ParsedFile};
-use crate::source::function::{declarator, parameter_list, parameter_name};
 use crate::source::item::{Item, Shape};
+use crate::source::parameters::{declarator, parameter_list, parameter_name};
 use crate::source::rewrite::Edits;
 use crate::source::token::Token;
 

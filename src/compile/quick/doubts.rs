@@ -21,6 +21,22 @@ const NVCC_WORDS: [&str; 7] = [
     "__has_include",
 ];
 
+/// How the names of the special functions begin, which `host.h` leaves out.
+const SPECIAL_FUNCTIONS: [&str; 12] = [
+    "assoc_l",
+    "comp_ellint",
+    "cyl_",
+    "ellint_",
+    "expint",
+    "hermite",
+    "laguerre",
+    "legendre",
+    "riemann_zeta",
+    "sph_",
+    "__STDCPP_WANT_MATH",
+    "__cpp_lib_math",
+];
+
 pub fn has_any(job: &Job, parsed: &Parsed) -> bool {
     let is_toolkits =
         |name: String| !RUNTIME_HEADERS.contains(&&*name) && !is_system_header(job, &name);
@@ -37,9 +53,23 @@ pub fn has_any(job: &Job, parsed: &Parsed) -> bool {
         || job.program.has_computed_include()
         || job.flags.0.iter().any(needs_nvcc)
         || job.program.system_includes().any(is_toolkits)
-        || parsed.mentions(|word| NVCC_WORDS.iter().any(|start| word.starts_with(start)))
+        || parsed.mentions(|word| {
+            NVCC_WORDS.iter().chain(&SPECIAL_FUNCTIONS).any(|start| word.starts_with(start))
+        })
+        || parsed.files.iter().any(names_beta_function)
         || parsed.files.iter().any(defines_device_code_in_macro)
         || confuses_launch_and_call(parsed)
+}
+
+/// `beta` is a special function and also a common name. Only a global one, or a call, can meet the function.
+fn names_beta_function(file: &ParsedFile) -> bool {
+    let mut depth = 0;
+    (0..file.code.len()).any(|at| {
+        let word = file.code[at].text;
+        depth += i32::from(matches!(word, "{" | "(")) - i32::from(matches!(word, "}" | ")"));
+        matches!(word, "beta" | "betaf" | "betal")
+            && (depth == 0 || text(&file.code, at + 1) == "(")
+    })
 }
 
 /// Debian keeps the toolkit's headers among the system's, so there only the name tells.

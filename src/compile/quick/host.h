@@ -14,6 +14,15 @@
 #undef __CUDACC__
 #undef __DEVICE_LAUNCH_PARAMETERS_H__
 
+// The special functions of libstdc++ take as long to compile as all the rest. A program that names
+// one is left to nvcc. These are the headers that they would have brought in.
+#if __has_include(<bits/specfun.h>) && __cplusplus >= 201703L
+#define _GLIBCXX_BITS_SPECFUN_H 1
+#include <bits/stl_algobase.h>
+#include <limits>
+#include <type_traits>
+#endif
+
 #include <ctype.h>
 #include <limits.h>
 #include <math.h>

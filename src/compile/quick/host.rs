@@ -26,7 +26,11 @@ pub fn flags(job: &Job) -> Vec<String> {
         Some(chosen) => format!("-std={chosen}"),
         None => "-std=gnu++17".to_owned(),
     };
-    [vec![dialect, format!("-O{level}"), "-pipe".to_owned()], job.host_flags()].concat()
+    [
+        vec![dialect, format!("-O{level}"), "-pipe".to_owned(), "-Wformat".to_owned()],
+        job.host_flags(),
+    ]
+    .concat()
 }
 
 pub fn build(job: &Job, split: &Split, precompiled: &Precompiled) -> Result<Built, CompileError> {

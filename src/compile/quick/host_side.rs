@@ -2,8 +2,8 @@
 
 use super::launch::rewrite_launches;
 use super::parsed::{Parsed, ParsedFile};
-use crate::source::function::{declarator, parameter_list, parameter_name};
 use crate::source::item::{Item, Shape};
+use crate::source::parameters::{declarator, parameter_list, parameter_name};
 use crate::source::rewrite::Edits;
 use crate::source::token::{Token, closing};
 

@@ -1,8 +1,9 @@
 //! Carries out a warp's loads, stores and updates, one region at a time.
 
+use super::AddressSpace;
 use super::code::Transfer;
 use super::events::{
-    Access, Effect, Mishap, Observer, Pattern, Postponed, Region, Ruling, Shape, Stop,
+    Access, Effect, Mishap, Observer, Pattern, Postponed, Region, Ruling, Shape, Stop, Stray,
 };
 use super::memory::{
     ARGUMENT_WINDOW, Bytes, LOCAL_WINDOW, SHARED_STRETCH, SHARED_WINDOW, WINDOW_BITS, Word,
@@ -84,7 +85,7 @@ impl<O: Observer> Turn<'_, O> {
             let mishap = Mishap::Misaligned { bytes };
             return Err(self.fault(transfer.point, lane, mishap, ErrorCode::MISALIGNED_ADDRESS));
         } else if offset < 0 || offset as u64 + u64::from(bytes) > length {
-            return self.stray(transfer, frame, lane, Mishap::Stray { region, offset, bytes });
+            return self.stray(transfer, frame, lane, Stray { region, offset, bytes });
         }
         let base = offset as u64 & !(STRETCH - 1);
         let first = (offset as u64 - base) as u32;
@@ -198,7 +199,8 @@ impl<O: Observer> Turn<'_, O> {
             let Some(start) = found.filter(|start| start % size == 0 && transfer.update.is_none())
             else {
                 for lane in lanes(alike) {
-                    self.stray(transfer, frame, lane, Mishap::StrayLocal)?;
+                    self.mishap(transfer.point, lane, Mishap::StrayLocal);
+                    self.pass_over(transfer, frame, lane);
                 }
                 continue;
             };
@@ -237,35 +239,43 @@ impl<O: Observer> Turn<'_, O> {
         transfer: &Transfer,
         frame: usize,
         lane: usize,
-        mishap: Mishap,
+        stray: Stray,
     ) -> Result<Mask, Stop> {
         /// A card's allocator hands out pieces of larger ones, so a near miss lands in memory that is there.
         const SURVIVABLE_BYTES: u64 = 64 << 20;
         /// A multiprocessor has no more shared memory than this.
         const SURVIVABLE_SHARED_BYTES: u64 = 228 << 10;
-        if let Mishap::Stray { region, offset, .. } = mishap {
-            let (length, survivable) = match region {
-                Region::Buffer(index) => {
-                    (self.launch.space.extent(index).bytes.len(), SURVIVABLE_BYTES)
-                }
-                Region::Shared(_) => (0, SURVIVABLE_SHARED_BYTES),
-            };
-            let miss = (offset.max(0) as u64).saturating_sub(length) + offset.min(0).unsigned_abs();
-            if miss > survivable {
-                return Err(self.fault(transfer.point, lane, mishap, ErrorCode::ILLEGAL_ADDRESS));
+        self.observer.stray(transfer.point, self.number * LANES as u16 + lane as u16, stray);
+        let (length, survivable) = match stray.region {
+            Region::Buffer(index) => {
+                (self.launch.space.extent(index).bytes.len(), SURVIVABLE_BYTES)
             }
+            Region::Shared(_) => (0, SURVIVABLE_SHARED_BYTES),
+        };
+        let beyond = (stray.offset.max(0) as u64).saturating_sub(length);
+        if beyond + stray.offset.min(0).unsigned_abs() > survivable {
+            return Err(Stop::Fault(ErrorCode::ILLEGAL_ADDRESS));
         }
-        self.mishap(transfer.point, lane, mishap);
-        if self.launch.point(transfer.point).effect != Effect::Write {
-            let registers = &mut self.warp.stack.registers[frame];
-            transfer.data.iter().for_each(|&register| registers.set(register, lane, 0));
-        }
+        self.pass_over(transfer, frame, lane);
         Ok(1 << lane)
     }
 
     #[cold]
+    fn pass_over(&mut self, transfer: &Transfer, frame: usize, lane: usize) {
+        if self.launch.point(transfer.point).effect != Effect::Write {
+            let registers = &mut self.warp.stack.registers[frame];
+            transfer.data.iter().for_each(|&register| registers.set(register, lane, 0));
+        }
+    }
+
+    #[cold]
     fn wild(&mut self, transfer: &Transfer, lane: usize, address: u64) -> Stop {
-        self.fault(transfer.point, lane, Mishap::Wild { address }, ErrorCode::ILLEGAL_ADDRESS)
+        let mishap = match address {
+            _ if AddressSpace::is_in_arena(address) => Mishap::FarFromBuffers,
+            ..0x1000_0000 => Mishap::NullPointer,
+            _ => Mishap::HostPointer,
+        };
+        self.fault(transfer.point, lane, mishap, ErrorCode::ILLEGAL_ADDRESS)
     }
 
     #[cold]

@@ -3,6 +3,7 @@
 use super::events::{Point, PointId, Scope};
 use super::registers::{Mask, Register, Registers};
 use crate::ptx::{Space, Type};
+use crate::run::Site;
 
 pub struct Code {
     /// The kernel comes first.
@@ -10,11 +11,21 @@ pub struct Code {
     pub points: Vec<Point>,
     pub shared: Vec<SharedArray>,
     pub loops: Vec<Loop>,
-    /// Each parameter's place in the bytes of a launch's arguments.
-    pub parameters: Vec<std::ops::Range<usize>>,
+    pub parameters: Vec<Parameter>,
+    /// The lines on which it reads a register that nothing can have written yet.
+    pub unset_reads: Vec<Site>,
+    /// It asks for its block's index, or has an atomic that could hand out work.
+    pub tells_blocks_apart: bool,
     /// It has fences, or accesses that acquire or release.
     pub orders_memory: bool,
     pub uses_heap: bool,
+}
+
+pub struct Parameter {
+    /// In the bytes of a launch's arguments.
+    pub place: std::ops::Range<usize>,
+    pub is_used: bool,
+    pub may_be_written_through: bool,
 }
 
 pub struct SharedArray {

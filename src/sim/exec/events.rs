@@ -3,6 +3,7 @@
 use super::code::{Combine, Transfer};
 use super::memory::{BufferIndex, Bytes};
 use super::registers::{LANES, Mask, Registers};
+pub use crate::run::{Effect, Mishap};
 use crate::run::{ErrorCode, Site};
 
 /// An index into [`super::Code::points`].
@@ -16,6 +17,7 @@ pub struct Point {
     /// It was inlined from CUB, Thrust or cooperative groups.
     pub is_in_library: bool,
     pub effect: Effect,
+    pub element_bytes: u32,
     pub strength: Strength,
     pub acquires: bool,
     pub releases: bool,
@@ -33,15 +35,6 @@ pub struct Point {
     pub is_exchange: bool,
     /// An atomic that the host is meant to meet.
     pub is_system_wide: bool,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Effect {
-    #[default]
-    Read,
-    Write,
-    /// An atomic read and write.
-    Update,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -166,53 +159,12 @@ pub struct Postponed {
     pub combine: Combine,
 }
 
-/// What one thread did wrong, and the executor could not overlook.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Mishap {
-    /// Beside a region, or in one that has been freed. A load gives 0, and a store is dropped.
-    Stray {
-        region: Region,
-        offset: i64,
-        bytes: u32,
-    },
-    /// Beside the thread's own local arrays.
-    StrayLocal,
-    /// Beside a block of the device's heap, or in one that has been freed.
-    StrayInHeap {
-        offset: i64,
-        bytes: u64,
-        is_freed: bool,
-    },
-    Wild {
-        address: u64,
-    },
-    Misaligned {
-        bytes: u32,
-    },
-    BadFree {
-        was_allocated: bool,
-    },
-    BadCall,
-    StackOverflow {
-        limit: u64,
-    },
-    DividedByZero,
-    OutsideOwnMask {
-        members: Mask,
-    },
-    /// It waits in a warp operation for a lane that never comes.
-    Stranded {
-        missing: u16,
-    },
-    /// Some of the block has exited, or with `elsewhere` waits at another barrier.
-    SkippedBarrier {
-        present: u32,
-        elsewhere: bool,
-    },
-    FailedAssert {
-        text: String,
-    },
-    Trapped,
+/// An access beside a region, or in one that has been freed. A load gives 0, and a store is dropped.
+#[derive(Clone, Copy)]
+pub struct Stray {
+    pub region: Region,
+    pub offset: i64,
+    pub bytes: u32,
 }
 
 /// Why a block cannot go on.
@@ -228,6 +180,7 @@ pub enum Stop {
 /// Hears of one block's work. Threads are numbered within the block.
 pub trait Observer {
     fn access(&mut self, access: &Access) -> Ruling;
+    fn stray(&mut self, point: PointId, thread: u16, stray: Stray);
     fn mishap(&mut self, point: PointId, thread: u16, mishap: Mishap);
     fn barrier(&mut self);
     fn warp_sync(&mut self, warp: u16, members: Mask);

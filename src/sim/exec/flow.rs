@@ -164,6 +164,55 @@ impl<'f, 't> Flow<'f, 't> {
         makers
     }
 
+    /// The instructions that name one of a kernel's parameters.
+    fn naming(&self, parameter: usize) -> impl Iterator<Item = &'f Instruction<'t>> {
+        let is_it = move |operand: &Operand| match operand {
+            Operand::Address(base, _) => **base == Operand::Variable(parameter),
+            other => *other == Operand::Variable(parameter),
+        };
+        self.function.body.iter().filter(move |instruction| instruction.operands.iter().any(is_it))
+    }
+
+    pub fn uses_parameter(&self, parameter: usize) -> bool {
+        self.naming(parameter).any(|instruction| self.users(instruction).next().is_some())
+    }
+
+    /// Whether the parameter's value can reach a store or an update, as an address or otherwise.
+    pub fn may_write_through(&self, parameter: usize) -> bool {
+        let mut pending: Vec<_> = self.naming(parameter).flat_map(|it| self.users(it)).collect();
+        let mut seen = BTreeSet::new();
+        while let Some(user) = pending.pop() {
+            let instruction = &self.function.body[user];
+            match (instruction.opcode, instruction.space()) {
+                ("st" | "atom" | "red" | "call", _) => return true,
+                ("ld", Some(Space::Global)) => {}
+                _ if seen.insert(user) => pending.extend(self.users(instruction)),
+                _ => {}
+            }
+        }
+        false
+    }
+
+    /// Those that read a register which only a later turn of a loop, or nothing at all, writes.
+    pub fn unset_reads(&self) -> Vec<&'f Instruction<'t>> {
+        let (mut is_set, mut found) = (vec![false; self.writers.len()], Vec::new());
+        for instruction in self.instructions(&self.graph.order).map(|at| &self.function.body[at]) {
+            let is_unset = instruction.read().into_iter().any(|register| !is_set[register]);
+            found.extend((is_unset && instruction.opcode != "call").then_some(instruction));
+            instruction.written().into_iter().for_each(|register| is_set[register] = true);
+        }
+        found
+    }
+
+    pub fn tells_blocks_apart(&self) -> bool {
+        let is_index =
+            |operand: &Operand| matches!(operand, Operand::Special("%ctaid" | "%smid", _));
+        let tells = |it: &Instruction| {
+            matches!(it.opcode, "atom" | "red") || it.operands.iter().any(is_index)
+        };
+        self.function.body.iter().any(tells)
+    }
+
     /// The registers that decide the branches of a loop, and the instructions in it that write them.
     fn slice(&self, runs: &BTreeSet<usize>, only_exits: bool) -> (BTreeSet<usize>, Vec<usize>) {
         let deciding = runs.iter().filter(|&&run| !only_exits || self.graph.leaves_loop(run, runs));

@@ -1,6 +1,6 @@
 //! Infinities and NaNs that a kernel computes and stores.
 
-use super::facts::{Element, Fact};
+use super::sightings::{Element, Sight};
 use super::witness::Notes;
 use crate::sim::exec::{Access, Bytes, first_lane, mask_where};
 
@@ -25,7 +25,7 @@ pub fn examine(access: &Access, notes: &mut Notes) {
                 _ => f64::from_bits(values[lane]).is_infinite(),
             };
             let element = Element { region: access.region, offset, bytes };
-            notes.add(at.point, at.thread(lane), Fact::NotFinite { element, is_infinite });
+            notes.add(at.point, at.thread(lane), Sight::NotFinite { element, is_infinite });
         }
     }
 }

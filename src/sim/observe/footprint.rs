@@ -3,8 +3,7 @@
 use std::ops::Range;
 
 use super::record::Record;
-use super::words::verb;
-use crate::run::{Finding, FindingKind, Site};
+use crate::run::{Fact, Observation, Site, Work};
 use crate::sim::exec::{BufferIndex, Effect};
 
 /// One kind of access to one buffer.
@@ -17,8 +16,8 @@ pub struct Tracks {
 
 #[derive(Default)]
 pub struct Footprint {
-    /// As in "the copy on line 12".
-    pub what: String,
+    /// `None` for work that touches no memory.
+    pub work: Option<Work>,
     pub tracks: Vec<Tracks>,
 }
 
@@ -42,7 +41,7 @@ impl Footprint {
     }
 
     /// `other` is in another stream, and nothing orders the two.
-    pub fn race_with(&self, other: &Self, records: &[Record]) -> Option<Finding> {
+    pub fn race_with(&self, other: &Self, records: &[Record]) -> Option<Observation> {
         let pairs = self
             .tracks
             .iter()
@@ -52,18 +51,16 @@ impl Footprint {
                 && (ours.effect != theirs.effect || ours.effect == Effect::Write)
         });
         rivals.find_map(|(ours, theirs)| {
-            let (offset, site) = ours.stretches.iter().find_map(|(own, site)| Some((theirs.first_in(own)?, site)))?;
-            let record = &records[ours.buffer.0 as usize];
-            let message = format!(
-                "T{} {} `{}[{}]` while {} {} it in another stream, and no event or wait orders the two. The result depends on which comes first, even if it looks right in this run.",
-                &self.what[1..],
-                verb(ours.effect),
-                record.name,
-                offset / record.element_bytes(1),
-                other.what,
-                verb(theirs.effect)
-            );
-            Some(Finding::error(FindingKind::Race, site.clone(), message))
+            let (offset, site) = ours
+                .stretches
+                .iter()
+                .find_map(|(own, site)| Some((theirs.first_in(own)?, site)))?;
+            let fact = Fact::StreamRace {
+                cell: records[ours.buffer.0 as usize].cell(offset as i64, 1),
+                ours: (self.work.clone()?, ours.effect),
+                theirs: (other.work.clone()?, theirs.effect),
+            };
+            Some(Observation { site: site.clone(), fact })
         })
     }
 }

@@ -1,6 +1,6 @@
 //! Draws which threads touch which elements.
 
-use super::facts::Element;
+use super::sightings::Element;
 use crate::run::{ThreadMap, Touch};
 use crate::sim::exec::{Launch, Region};
 

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::facts::Fact;
+use super::sightings::Sight;
 use super::witness::Notes;
 use crate::compile::Layout;
 use crate::sim::exec::{Access, BufferIndex, PointId, lanes};
@@ -41,7 +41,7 @@ impl Members {
                     notes.add(
                         at.point,
                         thread,
-                        Fact::LeftMember { buffer, array: inside.0, other, offset },
+                        Sight::LeftMember { buffer, array: inside.0, other, offset },
                     );
                 }
             }

@@ -2,27 +2,30 @@
 
 mod byte_set;
 mod coverage;
-mod facts;
+mod effort;
 mod finite;
 mod footprint;
+mod history;
 mod ledger;
 mod map;
 mod members;
+mod naming;
 mod order;
 mod races;
 mod record;
 mod reductions;
+mod reporter;
 mod shadow;
 mod shared;
+mod sightings;
 mod stamps;
 mod unwritten;
 mod watch;
 mod witness;
-mod words;
 
-pub use facts::{Fact, Sighting};
 pub use footprint::{Footprint, Tracks};
-pub use ledger::{Ledger, Occasion, Seen};
+pub use ledger::{Ledger, Occasion, Pointed, Seen};
 pub use record::Record;
+pub use sightings::{Sight, Sighting};
 pub use watch::{Objection, Plan, Watch, Wishes};
 pub use witness::Witness;

@@ -1,13 +1,13 @@
 //! Two accesses to one cell that nothing orders, of which at least one writes.
 
-use super::facts::{Element, Fact, RaceKind};
 use super::order::{Order, Relation};
+use super::sightings::{Element, Sight};
 use super::stamps::{Line, Run, Stamp, Stamps};
 use super::watch::{Objection, Watch};
 use super::witness::Notes;
-use crate::run::Touch;
+use crate::run::{RaceKind, Touch};
 use crate::sim::exec::{
-    Access, Effect, LANES, Point, Purpose, Region, Scope, Strength, Variance, lanes,
+    Access, Effect, LANES, Point, Purpose, Region, Scope, Shape, Strength, Variance, lanes,
 };
 
 /// Holds one warp's access against the stamps that it meets.
@@ -69,7 +69,9 @@ impl Referee<'_, '_> {
             if !kind.is_harmless() {
                 self.watch.draw(self.order.block, thread, element, Touch::RACE);
             }
-            self.notes.add(at.point, thread, Fact::Race { element, rival, kind });
+            // One lane alone has no pattern.
+            let shape = if at.mask.count_ones() > 1 { at.shape } else { Shape::Scattered };
+            self.notes.add(at.point, thread, Sight::Race { element, rival, kind, shape });
         }
     }
 

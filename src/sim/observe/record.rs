@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::byte_set::ByteSet;
+use super::history::History;
 use crate::compile::Layout;
-use crate::run::Site;
+use crate::run::{Cell, Home, Site};
 
 #[derive(Default)]
 pub struct Record {
@@ -12,6 +13,8 @@ pub struct Record {
     pub bytes: u64,
     pub is_freed: bool,
     pub is_host_visible: bool,
+    pub is_variable: bool,
+    pub history: History,
     /// What the latest kernel to be given it takes its elements to be.
     pub element: Option<Arc<Layout>>,
     /// The bytes that anything has written, and those that a kernel has.
@@ -37,12 +40,23 @@ impl Record {
         known.filter(|&bytes| bytes > 0).unwrap_or(access_bytes.into())
     }
 
+    pub fn cell(&self, offset: i64, access_bytes: u32) -> Cell {
+        Cell {
+            array: self.name.clone(),
+            home: if self.is_freed { Home::FreedBuffer } else { Home::Buffer },
+            array_bytes: self.bytes,
+            element_bytes: self.element_bytes(access_bytes),
+            inner_lengths: Vec::new(),
+            offset,
+        }
+    }
+
     /// Where the copies into it stopped, if they filled a first part and nothing else has written it.
-    pub fn short_fill(&self) -> Option<(u64, &Site)> {
+    pub fn short_fill(&self) -> Option<(Site, u64)> {
         let end = self.defined.count();
         let is_short = (1..self.bytes).contains(&end)
             && self.stored.count() == 0
             && self.defined.has_all(0..end);
-        self.filled_by.as_ref().filter(|_| is_short).map(|site| (end, site))
+        self.filled_by.clone().filter(|_| is_short).map(|site| (site, end))
     }
 }

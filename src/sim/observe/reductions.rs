@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::facts::Element;
+use super::sightings::Element;
 use crate::sim::exec::{Access, Effect, Launch, PointId, Region, Strength, lanes};
 
 /// A block that makes more accesses than this to what it has written is no plain tree.

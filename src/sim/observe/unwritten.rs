@@ -1,6 +1,6 @@
 //! Reads of memory that nothing has written.
 
-use super::facts::{Element, Fact};
+use super::sightings::{Element, Sight};
 use super::witness::Notes;
 use crate::sim::exec::{Access, Effect, Mask, Purpose, lanes};
 
@@ -39,7 +39,7 @@ pub fn examine(
         return notes.add(
             at.point,
             at.thread(lane),
-            Fact::Unwritten { element, is_partly_written },
+            Sight::Unwritten { element, is_partly_written },
         );
     }
 }

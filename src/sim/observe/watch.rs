@@ -10,13 +10,13 @@ use std::sync::{Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
 
-use super::facts::Element;
 use super::map::Maps;
 use super::order::Releases;
 use super::record::Record;
 use super::shadow::Shadow;
+use super::sightings::Element;
 use crate::compile::Layout;
-use crate::run::Touch;
+use crate::run::{Effort, Touch};
 use crate::sim::exec::{
     Access, BufferIndex, Effect, Launch, Postponed, Purpose, Region, Scope, Strength,
 };
@@ -91,6 +91,26 @@ pub struct Watched<'w> {
     pub is_all_defined: bool,
     /// Its elements' layout, if they are structs with an array in them.
     pub arrays_within: Option<&'w Layout>,
+    was_read: AtomicBool,
+}
+
+impl Watched<'_> {
+    /// It looks first, since a store would take the cache line from the other cores.
+    #[inline(always)]
+    pub fn note_read(&self) {
+        if !self.was_read.load(Ordering::Relaxed) {
+            self.was_read.store(true, Ordering::Relaxed);
+        }
+    }
+}
+
+/// What a launch did to one buffer.
+pub struct Used {
+    pub buffer: BufferIndex,
+    /// Any of its values went into the launch's own.
+    pub was_read: bool,
+    /// Rising offsets.
+    pub written: Vec<Range<u64>>,
 }
 
 /// What is wanted of a launch beyond the usual checks.
@@ -102,6 +122,7 @@ pub struct Wishes {
     pub close_look: bool,
     pub map: bool,
     pub finite_results: bool,
+    pub effort: bool,
 }
 
 pub struct Watch<'w> {
@@ -112,6 +133,7 @@ pub struct Watch<'w> {
     pub is_parallel: bool,
     pub releases: Releases,
     pub maps: Mutex<Maps>,
+    pub effort: Mutex<Effort>,
     buffers: Vec<OnceLock<Box<Watched<'w>>>>,
     objection: OnceLock<Objection>,
     is_called_off: AtomicBool,
@@ -130,6 +152,7 @@ impl<'w> Watch<'w> {
                 && launch.grid.count() > 1,
             releases: Releases::default(),
             maps: Mutex::default(),
+            effort: Mutex::default(),
             buffers: records.iter().map(|_| OnceLock::new()).collect(),
             objection: OnceLock::new(),
             is_called_off: AtomicBool::new(false),
@@ -178,6 +201,7 @@ impl<'w> Watch<'w> {
                     .as_deref()
                     .filter(|it| it.members.len() > 1)
                     .filter(has_array),
+                was_read: AtomicBool::new(false),
                 record,
             })
         })
@@ -212,19 +236,19 @@ impl<'w> Watch<'w> {
             .for_each(|watched| watched.shadow.undo());
     }
 
-    /// The bytes that the launch wrote, in each buffer that it touched.
-    pub fn into_written(self) -> Vec<(BufferIndex, Vec<Range<u64>>)> {
-        let written = |(index, watched): (u32, OnceLock<Box<Watched>>)| {
+    pub fn into_uses(self) -> Vec<Used> {
+        let used = |(index, watched): (u32, OnceLock<Box<Watched>>)| {
             let watched = watched.into_inner()?;
-            let ranges = match watched.role {
+            let was_read = watched.was_read.load(Ordering::Relaxed);
+            let written = match watched.role {
                 Role::Read => Vec::new(),
                 // Which totals were reached is not kept.
                 Role::Totals => Vec::from_iter(Some(0..watched.record.bytes)),
                 Role::Stamped => watched.shadow.into_written(),
             };
-            Some((BufferIndex(index), ranges))
+            Some(Used { buffer: BufferIndex(index), was_read, written })
         };
-        (0..).zip(self.buffers).filter_map(written).collect()
+        (0..).zip(self.buffers).filter_map(used).collect()
     }
 
     /// The bytes of the element's region, and of one element in it.

@@ -5,18 +5,19 @@ use std::mem::discriminant;
 use rustc_hash::FxHashSet;
 
 use super::coverage::{Probe, probes_in};
-use super::facts::{Element, Fact, RaceKind, Sighting};
+use super::effort::Workloads;
 use super::members::Members;
 use super::order::Order;
 use super::races::Referee;
 use super::reductions::Reductions;
 use super::shared::SharedShadow;
+use super::sightings::{Element, Sight, Sighting};
 use super::stamps::{Run, each_run};
 use super::watch::{Objection, Role, Watch};
 use super::{finite, unwritten};
-use crate::run::Touch;
+use crate::run::{Mishap, RaceKind, Touch};
 use crate::sim::exec::{
-    Access, BufferIndex, Effect, Mask, Mishap, Observer, PointId, Region, Ruling, Scope, Shape,
+    Access, BufferIndex, Effect, Mask, Observer, PointId, Region, Ruling, Scope, Shape, Stray,
     first_lane, lanes, last_lane,
 };
 use crate::sim::locked;
@@ -35,20 +36,20 @@ enum Sort {
     Unwritten,
     Race(Region, RaceKind),
     Member(usize),
-    Other(std::mem::Discriminant<Fact>),
+    Other(std::mem::Discriminant<Sight>),
 }
 
 impl Notes {
-    pub fn add(&mut self, point: PointId, thread: u16, fact: Fact) {
-        let sort = match &fact {
-            Fact::Mishap(mishap) => Sort::Mishap(discriminant(mishap)),
-            Fact::Unwritten { .. } => Sort::Unwritten,
-            Fact::Race { element, kind, .. } => Sort::Race(element.region, *kind),
-            Fact::LeftMember { array, .. } => Sort::Member(*array),
+    pub fn add(&mut self, point: PointId, thread: u16, sight: Sight) {
+        let sort = match &sight {
+            Sight::Mishap(mishap) => Sort::Mishap(discriminant(mishap)),
+            Sight::Unwritten { .. } => Sort::Unwritten,
+            Sight::Race { element, kind, .. } => Sort::Race(element.region, *kind),
+            Sight::LeftMember { array, .. } => Sort::Member(*array),
             other => Sort::Other(discriminant(other)),
         };
         if self.known.insert((point, sort)) {
-            self.sightings.push(Sighting { point, block: self.block, thread, fact });
+            self.sightings.push(Sighting { point, block: self.block, thread, sight });
         }
     }
 
@@ -63,8 +64,9 @@ pub struct Witness<'w, 'launch> {
     shared: Vec<Option<SharedShadow>>,
     members: Members,
     reductions: Option<Reductions>,
+    workloads: Option<Workloads>,
     pub probes: Vec<Probe>,
-    /// Whether the map, a probe or the reductions want this block's accesses.
+    /// Whether the map, a probe, the reductions or the workloads want this block's accesses.
     looks_closely: bool,
     pub notes: Notes,
 }
@@ -76,6 +78,7 @@ impl<'w, 'launch> Witness<'w, 'launch> {
             shared: watch.launch.code.shared.iter().map(|_| None).collect(),
             members: Members::default(),
             reductions: None,
+            workloads: watch.wishes.effort.then(|| Workloads::new(watch.launch.block.count())),
             probes: Vec::new(),
             looks_closely: false,
             notes: Notes::default(),
@@ -92,22 +95,24 @@ impl<'w, 'launch> Witness<'w, 'launch> {
         self.reductions = (wishes.close_look && number == 0).then(Reductions::default);
         self.probes =
             if wishes.close_look { probes_in(self.watch.launch, number) } else { Vec::new() };
-        self.looks_closely = wishes.map || !self.probes.is_empty();
+        self.looks_closely = wishes.map || wishes.effort || !self.probes.is_empty();
     }
 
     pub fn finish_block(&mut self) {
+        self.workloads.iter_mut().for_each(|workloads| workloads.finish_block(&self.watch.effort));
         let Some(reductions) = self.reductions.take() else { return };
         for (point, unread) in reductions.losses(self.watch.launch) {
             unread
                 .iter()
                 .for_each(|&(thread, element)| self.watch.draw(0, thread, element, Touch::UNREAD));
-            self.notes.add(point, unread[0].0, Fact::UnreadPartialResult { element: unread[0].1 });
+            self.notes.add(point, unread[0].0, Sight::UnreadPartialResult { element: unread[0].1 });
         }
     }
 
     #[inline(never)]
     fn look_closely(&mut self, access: &Access) {
         self.probes.iter_mut().for_each(|probe| probe.follow(access));
+        self.workloads.iter_mut().for_each(|workloads| workloads.follow(access));
         self.reductions.take_if(|reductions| !reductions.follow(access));
         let (at, region) = (&access.at, access.region);
         let touch = if access.about.effect == Effect::Read { Touch::READ } else { Touch::WRITE };
@@ -169,6 +174,9 @@ impl<'w, 'launch> Witness<'w, 'launch> {
         } {
             watch.object(Objection::NeedsStamps(access.region, at.bytes.ilog2().min(shadow.shift)));
             return Ruling::Stop;
+        }
+        if about.effect != Effect::Write {
+            watched.note_read();
         }
         if about.effect != Effect::Write && !watched.is_all_defined {
             let (first, last) = (at.offset(first_lane(at.mask)), at.offset(last_lane(at.mask)));
@@ -234,16 +242,14 @@ impl Observer for Witness<'_, '_> {
         ruling
     }
 
+    fn stray(&mut self, point: PointId, thread: u16, Stray { region, offset, bytes }: Stray) {
+        let element = Element { region, offset, bytes };
+        self.watch.draw(self.order.block, thread, element, Touch::OUT_OF_BOUNDS);
+        self.notes.add(point, thread, Sight::Stray(element));
+    }
+
     fn mishap(&mut self, point: PointId, thread: u16, mishap: Mishap) {
-        if let Mishap::Stray { region, offset, bytes } = mishap {
-            self.watch.draw(
-                self.order.block,
-                thread,
-                Element { region, offset, bytes },
-                Touch::OUT_OF_BOUNDS,
-            );
-        }
-        self.notes.add(point, thread, Fact::Mishap(mishap));
+        self.notes.add(point, thread, Sight::Mishap(mishap));
     }
 
     /// A barrier for part of a block is taken to order all of it.

@@ -34,7 +34,7 @@ struct Binary {
 }
 
 pub struct Kernel {
-    pub name: String,
+    pub name: Arc<str>,
     pub code: Code,
     /// Of the PTX, which decides `__CUDA_ARCH__`.
     pub architecture: u32,
@@ -87,7 +87,7 @@ impl Binaries {
         let static_shared_bytes = code.shared.iter().filter_map(|array| array.bytes).sum();
         let limits = Limits::default();
         let kernel = Kernel {
-            name: kernel_name(symbol),
+            name: kernel_name(symbol).into(),
             architecture: binary.architecture,
             registers: binary.registers.get(symbol).copied().unwrap_or(0),
             launch_bound: self.linked.function(place).max_threads.unwrap_or(limits.block_threads),

@@ -4,6 +4,8 @@ use std::hash::BuildHasher;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use rustc_hash::FxBuildHasher;
+
 use super::binaries::Kernel;
 use super::card::{self, COMPUTE, MAX_SHARED_BYTES};
 use super::grid::{self, Ending, Limit};
@@ -12,23 +14,19 @@ use super::work::Work;
 use super::{INVALID, Machine};
 use crate::api::{self, Answer, Call};
 use crate::compile::Layout;
-use crate::run::units::count;
-use crate::run::{Dim3, ErrorCode, Limits, Site};
+use crate::run::{ErrorCode, Fact, Launched, Limits, Site};
 use crate::sim::exec::{self, BufferIndex, MULTIPROCESSORS, Stop};
 use crate::sim::locked;
-use crate::sim::observe::{Fact, Footprint, Occasion, Sighting, Watch, Wishes};
-use crate::trace::{TOO_LARGE, give_up};
+use crate::sim::observe::{Footprint, Occasion, Pointed, Sight, Sighting, Watch, Wishes};
+use crate::trace::{Entry, OutOfTime, end_worker, give_up};
 
 pub struct Launch {
     kernel: Arc<Kernel>,
-    site: Site,
-    pub grid: Dim3,
-    pub block: Dim3,
+    pub launched: Arc<Launched>,
     shared_bytes: u32,
     is_cooperative: bool,
     arguments: Vec<u8>,
-    /// The buffers that its arguments lead to, each with the offset.
-    pub pointers: Vec<(BufferIndex, u64)>,
+    pub pointers: Vec<Pointed>,
     elements: Vec<(BufferIndex, Arc<Layout>)>,
 }
 
@@ -54,23 +52,23 @@ impl Machine {
         } else if is_cooperative && grid.count() > resident() {
             return Err(COOPERATIVE_LAUNCH_TOO_LARGE);
         }
-        let (mut arguments, mut elements) = (Vec::new(), Vec::new());
-        for (position, place) in kernel.code.parameters.iter().enumerate() {
+        let (mut arguments, mut pointers, mut elements) = (Vec::new(), Vec::new(), Vec::new());
+        for (position, place) in kernel.code.parameters.iter().map(|it| &it.place).enumerate() {
             let value = request.argument(position, place.len());
             arguments.resize(place.start, 0);
             arguments.extend(value);
+            pointers.extend(self.pointers_in(value, position));
             let buffer = value
                 .try_into()
                 .ok()
                 .and_then(|word| self.buffers.space.nearest(u64::from_le_bytes(word)));
             elements.extend(buffer.zip(call.elements.get(position).cloned().flatten()));
         }
-        let (pointers, site) = (self.pointers_in(&arguments), call.site.clone());
+        let launched =
+            Launched { kernel: kernel.name.clone(), site: call.site.clone(), grid, block };
         let launch = Launch {
+            launched: Arc::new(launched),
             kernel,
-            site,
-            grid,
-            block,
             shared_bytes,
             is_cooperative,
             arguments,
@@ -80,17 +78,15 @@ impl Machine {
         self.enqueue(lane, Work::Launch(launch), false)
     }
 
-    fn pointers_in(&self, bytes: &[u8]) -> Vec<(BufferIndex, u64)> {
-        bytes
-            .as_chunks()
-            .0
-            .iter()
-            .filter_map(|word| self.buffers.holding(u64::from_le_bytes(*word)))
-            .collect()
+    /// A struct may hold several.
+    fn pointers_in(&self, value: &[u8], parameter: usize) -> impl Iterator<Item = Pointed> {
+        let words = value.as_chunks().0.iter().map(|word| u64::from_le_bytes(*word));
+        let held = words.filter_map(|word| self.buffers.holding(word));
+        held.map(move |(buffer, offset)| Pointed { buffer, offset, parameter })
     }
 
     pub(super) fn run_launch(&mut self, launch: &Launch, wants_footprint: bool) -> Footprint {
-        let (kernel, began) = (&launch.kernel, Instant::now());
+        let (kernel, launched, began) = (&launch.kernel, &launch.launched, Instant::now());
         for (index, element) in &launch.elements {
             self.ledger.records[index.0 as usize].element = Some(element.clone());
         }
@@ -104,8 +100,8 @@ impl Machine {
         let running = exec::Launch {
             code: &kernel.code,
             space: &self.buffers.space,
-            grid: launch.grid,
-            block: launch.block,
+            grid: launched.grid,
+            block: launched.block,
             dynamic_shared_bytes: launch.shared_bytes,
             arguments: &launch.arguments,
             heap: &self.heap,
@@ -114,14 +110,9 @@ impl Machine {
             grid_barrier: barrier.map_or(0, |index| self.buffers.space.extent(index).start),
             clock: self.streams.modelled_ns,
         };
-        let wishes = Wishes {
-            footprint: wants_footprint,
-            ..self.ledger.reporter.wishes(&launch.site, launch.grid, launch.block)
-        };
-        // A little before the worker's own limit, to say why in time. A loop that the source shows to
-        // be stuck is left to run into that limit, and is then reported as the hang that it is.
-        let share = if self.has_stuck_loop { 2000 } else { 950 };
-        let deadline = self.started + Duration::from_millis(self.setup.seconds * share);
+        let wishes = Wishes { footprint: wants_footprint, ..self.ledger.launches.wishes(launched) };
+        // A little before the worker's own limit, to say why in time.
+        let deadline = self.started + Duration::from_millis(self.setup.seconds * 950);
         let limit = Limit { deadline, percent: &self.setup.trace.board().launch_percent };
         let (mut plan, heap) =
             (locked(&kernel.plan), kernel.code.uses_heap.then(|| locked(&self.heap).clone()));
@@ -135,7 +126,8 @@ impl Machine {
         };
         let waits_on_others = !self.streams.pending.is_empty()
             || watch.touched().any(|(_, it)| it.record.is_host_visible);
-        let site_of = |point| running.point(point).site.clone().unwrap_or(launch.site.clone());
+        let site_of = |point| running.point(point).site.clone().unwrap_or(launched.site.clone());
+        let mut out_of_time = None;
         let reason = match outcome.ending {
             Ending::Stopped(Stop::Fault(code)) => {
                 self.fault = Some(code);
@@ -156,25 +148,36 @@ impl Machine {
                     point: cycle.point,
                     block,
                     thread: 0,
-                    fact: Fact::Endless,
+                    sight: Sight::Endless,
                 });
                 Some(format!("the kernel `{}` never ends", kernel.name))
             }
             // How much of a late launch fits says nothing of the program's size.
             Ending::OutOfTime { blocks } => {
                 let is_early = began - self.started < (deadline - self.started) / 4;
-                Some(too_large(launch, if is_early { blocks } else { 0 }, self.setup.seconds))
+                let fitting_blocks = if is_early { blocks } else { 0 };
+                out_of_time = Some(OutOfTime { launch: launched.clone(), fitting_blocks });
+                None
             }
         };
-        let occasion =
-            Occasion { kernel: &kernel.name, site: &launch.site, pointers: &launch.pointers };
-        let footprint = self.ledger.reporter.conclude(&watch, &occasion, &outcome.seen);
-        let written = watch.into_written();
-        let identity =
-            rustc_hash::FxBuildHasher.hash_one((&kernel.name, launch.grid, &launch.arguments));
-        self.ledger.note_written(identity, written);
+        let occasion = Occasion {
+            launched: launched.clone(),
+            code: &kernel.code,
+            pointers: &launch.pointers,
+            identity: FxBuildHasher.hash_one((&kernel.name, launched.grid, &launch.arguments)),
+            printed: !outcome.output.is_empty(),
+        };
+        let footprint = self.ledger.launches.conclude(&watch, &occasion, &outcome.seen);
+        let uses = watch.into_uses();
+        self.ledger.note_uses(&occasion, uses);
+        if occasion.printed && self.has_ended {
+            self.ledger.report(launched.site.clone(), Fact::LostOutput);
+        }
         print(&outcome.output);
         self.setup.trace.board().simulating_ns.add(began.elapsed().as_nanos() as u64);
+        if let Some(out_of_time) = out_of_time {
+            end_worker(self.setup.trace, &Entry::OutOfTime(out_of_time));
+        }
         reason.inspect(|reason| give_up(self.setup.trace, reason.clone()));
         footprint
     }
@@ -232,21 +235,6 @@ fn occupancy(kernel: &Kernel, threads: u64, dynamic_bytes: u64) -> u64 {
 
 pub fn lacking(what: &str, site: &Site) -> String {
     format!("{site} uses {what}, which the simulator lacks. A GPU can run it")
-}
-
-/// `blocks` is about how many of the launch's would fit in the time.
-fn too_large(launch: &Launch, blocks: u64, seconds: u64) -> String {
-    let (threads, name, site) = (launch.block.count(), &launch.kernel.name, &launch.site);
-    match blocks {
-        1.. if blocks < launch.grid.count() / 2 => format!(
-            "{TOO_LARGE}: `{name}` on {site} has {} threads, and about {} would fit in {seconds} s. Use a smaller size, or raise --time-limit",
-            count(launch.grid.count().saturating_mul(threads)),
-            count(blocks * threads)
-        ),
-        _ => format!(
-            "{TOO_LARGE}: after {seconds} s it was still in `{name}`, launched on {site}. Use a smaller size, or raise --time-limit"
-        ),
-    }
 }
 
 /// Through the program's own `stdout`, so that it stays in order with what the host prints.

@@ -172,6 +172,7 @@ impl Buffers {
             name: name.to_owned(),
             bytes,
             is_host_visible: space.is_host_visible(),
+            is_variable: space == Space::Variable,
             ..Record::default()
         };
         // What the host writes there cannot be seen.
@@ -186,8 +187,18 @@ impl Buffers {
         self.held_bytes += if matches!(space, Space::Device | Space::Pool) { bytes } else { 0 };
     }
 
+    /// The program has ended.
+    pub fn retire_all(&self, ledger: &mut Ledger) {
+        for index in (0..self.owners.len() as u32).map(BufferIndex) {
+            if !matches!(self.space_of(index), Space::Freed | Space::Internal) {
+                ledger.retire(index, self.space.extent(index).bytes);
+            }
+        }
+        ledger.finish();
+    }
+
     pub fn release(&mut self, ledger: &mut Ledger, index: BufferIndex) {
-        ledger.report_gaps(Some(index));
+        ledger.retire(index, self.space.extent(index).bytes);
         let (extent, record) = (self.space.extent(index), &mut ledger.records[index.0 as usize]);
         self.space.place(index, Extent { bytes: Bytes::EMPTY, ..extent });
         let (space, _mapping) =

@@ -11,7 +11,7 @@ mod streams;
 mod transfers;
 mod work;
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{Cell, OnceCell};
 use std::ffi::CString;
 use std::sync::{LazyLock, Mutex};
 use std::time::{Duration, Instant};
@@ -19,7 +19,7 @@ use std::time::{Duration, Instant};
 use super::exec::Heap;
 use super::locked;
 use super::observe::Ledger;
-use crate::api::{self, Answer, Call, Configuration, Request, Scope, Stream};
+use crate::api::{self, Answer, Call, Request, Scope, Stream};
 use crate::compile::{Compiled, Layout};
 use crate::run::{ErrorCode, KNOWN_CODES};
 use crate::source::Program;
@@ -37,7 +37,6 @@ const CALLBACK_DELAY: Duration = Duration::from_millis(50);
 
 thread_local! {
     static LAST_ERROR: Cell<ErrorCode> = const { Cell::new(ErrorCode::SUCCESS) };
-    static CONFIGURATIONS: RefCell<Vec<Configuration>> = const { RefCell::new(Vec::new()) };
 }
 
 #[derive(Clone, Copy)]
@@ -48,6 +47,7 @@ pub struct Setup {
     /// A program that would take longer is given up as too large.
     pub seconds: u64,
     pub draws_maps: bool,
+    pub is_judged: bool,
 }
 
 pub struct Sim(Mutex<Machine>);
@@ -55,7 +55,9 @@ pub struct Sim(Mutex<Machine>);
 struct Machine {
     setup: Setup,
     started: Instant,
-    has_stuck_loop: bool,
+    /// The program has, and only its queued work is left.
+    has_ended: bool,
+    was_touched_early: bool,
     binaries: Binaries,
     buffers: Buffers,
     ledger: Ledger,
@@ -73,10 +75,11 @@ impl Sim {
     pub fn new(setup: Setup) -> Self {
         Self(Mutex::new(Machine {
             started: Instant::now(),
-            has_stuck_loop: setup.program.has_stuck_loop(),
+            has_ended: false,
+            was_touched_early: false,
             binaries: Binaries::default(),
             buffers: Buffers::default(),
-            ledger: Ledger::new(setup.trace, setup.program, setup.draws_maps),
+            ledger: Ledger::new(setup.trace, setup.program, setup.draws_maps, setup.is_judged),
             streams: Streams::new(),
             heap: Mutex::new(Heap::new(card::LIMITS[card::HEAP_LIMIT])),
             limits: card::LIMITS,
@@ -87,26 +90,13 @@ impl Sim {
     }
 
     pub fn call(&'static self, call: &Call) -> u64 {
-        let words = &call.arguments.words;
         let answer = match call.request {
             Request::RegisterBinary { wrapper } => return locked(&self.0).register_binary(wrapper),
             Request::InitializeBinary => return 1,
             Request::Untraced => return untraced(call),
             Request::ReadError { clears: true } => return LAST_ERROR.take().0 as u64,
             Request::ReadError { clears: false } => return LAST_ERROR.get().0 as u64,
-            Request::Configure(configuration) => {
-                CONFIGURATIONS.with_borrow_mut(|stack| stack.push(configuration));
-                Ok(())
-            }
-            Request::TakeConfiguration => match CONFIGURATIONS.with_borrow_mut(Vec::pop) {
-                Some(Configuration { grid, block, shared_bytes, stream }) => {
-                    api::write(words[0], grid)
-                        .and(api::write(words[1], block))
-                        .and(api::write(words[2], shared_bytes))
-                        .and(api::write(words[3], stream))
-                }
-                None => Err(ErrorCode::MISSING_CONFIGURATION),
-            },
+            Request::TakeConfiguration => Err(ErrorCode::MISSING_CONFIGURATION),
             Request::GetKernel { out, stub } => api::write(out, stub),
             _ if matches!(call.name, "cudaLaunchHostFunc" | "cudaStreamAddCallback") => {
                 self.add_callback(call)
@@ -145,10 +135,11 @@ impl Sim {
 
     /// The program has ended: runs what is queued, unless it ended inside the simulator.
     pub fn finish(&self) {
-        if let Ok(mut machine) = self.0.try_lock()
-            && machine.wait(Scope::Device).is_ok()
-        {
-            machine.ledger.report_gaps(None);
+        let Ok(mut machine) = self.0.try_lock() else { return };
+        machine.has_ended = true;
+        if machine.wait(Scope::Device).is_ok() {
+            let Machine { buffers, ledger, .. } = &mut *machine;
+            buffers.retire_all(ledger);
         }
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::work::Work;
 use super::{INVALID, Machine};
 use crate::api::{self, Answer, Rows, Stream};
-use crate::run::{Direction, ErrorCode, Site};
+use crate::run::{self, Direction, ErrorCode, Site};
 use crate::sim::exec::{BufferIndex, Bytes, Effect};
 use crate::sim::observe::{Footprint, Tracks};
 
@@ -156,17 +156,21 @@ impl Machine {
     }
 
     fn note_transfer(&mut self, transfer: &Transfer) {
+        let is_upload = match &transfer.from {
+            Source::Memory(end) => self.is_on_host(end),
+            Source::Staged(..) => true,
+            Source::Value(_) => false,
+        };
         let mut carries_values = true;
         if let Some(((index, _), end)) = transfer.source().and_then(|end| Some((end.buffer?, end)))
         {
-            end.ranges().for_each(|range| self.ledger.note_fetched(index, &range));
-            carries_values = end
-                .ranges()
-                .any(|range| self.ledger.records[index.0 as usize].defined.count_in(range) > 0);
+            let fetch = |range| self.ledger.note_fetched(index, &range, &transfer.site);
+            carries_values = end.ranges().map(fetch).filter(|is_defined| *is_defined).count() > 0;
         }
         if let Some((index, _)) = transfer.to.buffer.filter(|_| carries_values) {
             let record = &mut self.ledger.records[index.0 as usize];
             transfer.to.ranges().for_each(|range| record.defined.insert(range));
+            record.history.filled(&transfer.site, is_upload);
             record.filled_by = Some(transfer.site.clone());
         }
     }
@@ -177,10 +181,11 @@ fn footprint(transfer: &Transfer) -> Footprint {
         let stretches = end?.ranges().map(|range| (range, transfer.site.clone())).collect();
         Some(Tracks { buffer: end?.buffer?.0, effect, stretches })
     };
-    let kind = if matches!(transfer.from, Source::Value(_)) { "memset" } else { "copy" };
+    let work =
+        if matches!(transfer.from, Source::Value(_)) { run::Work::Fill } else { run::Work::Copy };
     let ends = [(transfer.source(), Effect::Read), (Some(&transfer.to), Effect::Write)];
     Footprint {
-        what: format!("the {kind} on {}", transfer.site),
+        work: Some(work(transfer.site.clone())),
         tracks: ends.into_iter().filter_map(tracks).collect(),
     }
 }

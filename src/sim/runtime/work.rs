@@ -6,7 +6,7 @@ use super::transfers::Transfer;
 use super::{Machine, guard};
 use crate::api::{Address, Answer, Scope};
 use crate::compile::Debugging;
-use crate::run::{Finding, FindingKind, Site};
+use crate::run::{Effect, Fact, Site};
 use crate::sim::exec::BufferIndex;
 use crate::sim::observe::Footprint;
 
@@ -28,8 +28,8 @@ impl Work {
         const START_NS: u64 = 2000;
         START_NS
             + match self {
-                Self::Launch(launch) => {
-                    launch.grid.count().saturating_mul(launch.block.count()) / 8
+                Self::Launch(Launch { launched, .. }) => {
+                    launched.grid.count().saturating_mul(launched.block.count()) / 8
                 }
                 Self::Transfer(transfer) => transfer.to.rows.total() / 8,
                 _ => 0,
@@ -81,7 +81,7 @@ impl Machine {
                 .streams
                 .rivals(&queued)
                 .find_map(|rival| footprint.race_with(rival, &self.ledger.records));
-            race.into_iter().for_each(|race| self.ledger.reporter.report(race));
+            race.into_iter().for_each(|race| self.ledger.report(race.site, race.fact));
             if has_rivals {
                 self.streams.remember(queued.ticket, footprint);
             }
@@ -124,7 +124,7 @@ impl Machine {
         };
         match &queued.work {
             Work::Launch(launch) => {
-                let given = launch.pointers.iter().map(|pointer| pointer.0);
+                let given = launch.pointers.iter().map(|pointer| pointer.buffer);
                 given
                     .chain(self.buffers.managed_variables.iter().copied())
                     .for_each(|index| close(index, None, libc::PROT_NONE));
@@ -157,22 +157,15 @@ impl Machine {
         let Some((address, index, offset)) = touches.iter().find_map(conflict) else { return };
         // A write shows as a read first, so the later entry for an address is the true one.
         let latest = touches.iter().rfind(|touch| touch.address == address);
-        let Some(touch) = latest.filter(|_| !self.ledger.reporter.has(FindingKind::ReadTooEarly))
-        else {
+        let Some((touch, work)) = latest.zip(footprint.work.clone()) else { return };
+        // Finding the line is slow, and one such fault tells of all.
+        if std::mem::replace(&mut self.was_touched_early, true) {
             return;
-        };
-        let message = format!(
-            "The host {} `{}` at byte {offset} before {} has finished with it. That call only queues work: wait with `cudaDeviceSynchronize` or `cudaStreamSynchronize` first.",
-            if touch.wrote { "writes" } else { "reads" },
-            self.ledger.records[index.0 as usize].name,
-            footprint.what,
-        );
+        }
+        let cell = self.ledger.records[index.0 as usize].cell(offset as i64, 1);
+        let effect = if touch.wrote { Effect::Write } else { Effect::Read };
         let site =
             Debugging::innermost_site(&touch.frames, &self.setup.compiled.host, self.setup.program);
-        self.ledger.reporter.report(Finding::error(
-            FindingKind::ReadTooEarly,
-            site.unwrap_or(Site::main(1)),
-            message,
-        ));
+        self.ledger.report(site.unwrap_or(Site::main(1)), Fact::EarlyTouch { cell, effect, work });
     }
 }

@@ -4,6 +4,9 @@
 use ratatui::style::{Color, Modifier, Style};
 use ratatui::text::Span;
 
+use crate::engine::Outcome;
+use crate::report::rows::Standing;
+
 const fn ink(index: u8) -> Style {
     Style::new().fg(Color::Indexed(index))
 }
@@ -35,4 +38,12 @@ pub const fn verdict(ok: bool) -> Style {
 /// A tick or a cross, and a space.
 pub fn mark(ok: bool) -> Span<'static> {
     Span::styled(if ok { "✓ " } else { "✗ " }, bold(verdict(ok)))
+}
+
+pub fn standing(side: &Outcome) -> Style {
+    if Standing::of(side) == Standing::Unproven { ACCENT } else { verdict(side.ok) }
+}
+
+pub fn standing_mark(side: &Outcome) -> Span<'static> {
+    Span::styled(format!("{} ", Standing::of(side).sign()), bold(standing(side)))
 }

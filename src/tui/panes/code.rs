@@ -34,8 +34,8 @@ pub fn listing(
         let is_on_line = |site: &Site| is_here(site) && site.line == number;
         let findings: Vec<_> = ran
             .iter()
-            .flat_map(|ran| &ran.findings)
-            .filter(|finding| is_on_line(&finding.site))
+            .flat_map(|ran| ran.findings.iter().map(|finding| (finding, &ran.run)))
+            .filter(|(finding, _)| is_on_line(&finding.site))
             .collect();
         let lead = if findings.is_empty() {
             muted(format!("{number:>digits$} "))
@@ -64,8 +64,9 @@ pub fn listing(
         let warnings = warnings.flat_map(|warning| {
             paragraph(&format!("warning: {}", warning.text), theme::CAUTION, inner)
         });
-        let notes = warnings
-            .chain(findings.into_iter().flat_map(|finding| details::finding(finding, inner)));
+        let notes = warnings.chain(
+            findings.into_iter().flat_map(|(finding, run)| details::finding(finding, run, inner)),
+        );
         lines.extend(own.into_iter().chain(indent(vec![gap(digits + 3)], notes.collect())));
     }
     lines

@@ -70,7 +70,7 @@ pub fn plots(plots: &[Plot], side: &Outcome, all: &[Outcome], area: Rect) -> Lin
         }
         series.push(Series {
             points: own,
-            style: theme::verdict(side.ok),
+            style: theme::standing(side),
             marker: Marker::Braille,
             joined: true,
         });

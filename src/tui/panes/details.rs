@@ -5,11 +5,12 @@ use ratatui::style::Style;
 use ratatui::symbols::Marker;
 
 use super::title;
+use crate::diagnose::Finding;
 use crate::engine::Comparison;
-use crate::report::pictures;
 use crate::report::rows::{self, CallRow, Mark};
+use crate::report::{pictures, words};
 use crate::run::units::count;
-use crate::run::{Check, Finding, Run, Verdict};
+use crate::run::{Check, Run, Verdict};
 use crate::tui::paint::chart::{Scale, Series, chart};
 use crate::tui::paint::text::{
     Lines, gap, hang, indent, muted, paragraph, plain, span, spread, stack, titled,
@@ -182,13 +183,13 @@ pub fn output(run: &Run, room: usize) -> Lines {
     }
 }
 
-pub fn finding(finding: &Finding, room: usize) -> Lines {
+pub fn finding(finding: &Finding, run: &Run, room: usize) -> Lines {
     let mark = if finding.is_error() {
         theme::mark(false)
     } else {
         span("! ", theme::bold(theme::CAUTION))
     };
-    indent(vec![mark], prose::ticked(&finding.message, room.saturating_sub(2)))
+    indent(vec![mark], prose::ticked(&words::labelled(finding, run), room.saturating_sub(2)))
 }
 
 pub fn findings(comparison: &Comparison, room: usize) -> Lines {
@@ -197,16 +198,10 @@ pub fn findings(comparison: &Comparison, room: usize) -> Lines {
         let source = |found: &Finding| {
             let lesson =
                 found.lesson.as_ref().map_or(String::new(), |id| format!(", taught in {id}"));
-            let is_simulated = side.run.observed.iter().any(|seen| seen.message == found.message);
             let line = side.program.line(&found.site).map_or("", str::trim);
-            let about = format!(
-                "{}, {}{}{lesson}",
-                found.site,
-                found.kind,
-                if is_simulated { ", simulated" } else { "" }
-            );
+            let about = format!("{}, {}{lesson}", found.site, found.kind);
             [
-                finding(found, room),
+                finding(found, &side.run, room),
                 hang(vec![muted("  │ ")], vec![plain(line)], room),
                 hang(vec![gap(2)], vec![muted(about)], room),
             ]
@@ -219,8 +214,8 @@ pub fn findings(comparison: &Comparison, room: usize) -> Lines {
         );
     }
     stack(
-        blocks
-            .into_iter()
-            .chain(comparison.note.iter().map(|note| paragraph(note, theme::MUTED, room))),
+        blocks.into_iter().chain(
+            comparison.note.iter().map(|note| paragraph(&note.to_string(), theme::MUTED, room)),
+        ),
     )
 }

@@ -23,7 +23,7 @@ pub fn title(side: &Outcome) -> Spans {
         "attempt" => "Yours",
         other => other,
     };
-    vec![theme::mark(side.ok), span(name, theme::bold(theme::verdict(side.ok)))]
+    vec![theme::standing_mark(side), span(name, theme::bold(theme::standing(side)))]
 }
 
 /// A box for each side, all under the same scrolling.
@@ -34,7 +34,7 @@ pub fn each_side<L: AsRef<[Line<'static>]>>(
     lines: impl Fn(&Outcome, Rect) -> L,
 ) {
     for (side, column) in sides.iter().zip(columns(area, sides.len())) {
-        let room = canvas.frame(column, title(side), theme::verdict(side.ok));
+        let room = canvas.frame(column, title(side), theme::standing(side));
         canvas.scrolled(room, lines(side, room));
     }
 }

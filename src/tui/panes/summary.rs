@@ -28,7 +28,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, sides: &[Outcome]) {
     let result_rows = results.iter().map(Vec::len).max().unwrap_or(0);
     let call_rows = (rows - time_rows - result_rows).min(wanted_by_calls);
     for (((side, column), times), results) in sides.iter().zip(boxes).zip(times).zip(results) {
-        let style = theme::verdict(side.ok);
+        let style = theme::standing(side);
         canvas.frame(column, title(side), style);
         let second = if side.run.checks.is_empty() {
             ("Output", Pane::Output)
@@ -56,7 +56,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, sides: &[Outcome]) {
 /// With little room, routine calls go first, and then those furthest from the trouble.
 fn calls(run: &Run, room: usize, height: usize) -> Lines {
     let mut rows = rows::calls(run);
-    let is_launch = |row: &rows::CallRow| row.what.contains("<<<");
+    let is_launch = |row: &rows::CallRow| row.is_launch;
     let height_of = |rows: &[rows::CallRow]| details::calls(run, rows.to_vec(), room).len();
     if rows.len() > height || height_of(&rows) > height {
         rows.retain(|row| {

@@ -21,9 +21,11 @@ pub fn draw(canvas: &mut Canvas, area: Rect, sweep: &Sweep, all: &[Comparison]) 
     let boxes = columns(area, all[0].outcomes.len());
     let room = usize::from(boxes[0].width).saturating_sub(4);
     let point = |value: i64, side: &Outcome| {
-        let lead =
-            vec![span(format!("{:>digits$} ", count(value)), theme::STRONG), theme::mark(side.ok)];
-        let mut lines = hang(lead, vec![span(rows::gist(side), theme::verdict(side.ok))], room);
+        let lead = vec![
+            span(format!("{:>digits$} ", count(value)), theme::STRONG),
+            theme::standing_mark(side),
+        ];
+        let mut lines = hang(lead, vec![span(rows::gist(side), theme::standing(side))], room);
         lines.extend(kernel_ns(side).map(|ns| {
             vec![
                 gap(digits + 3),

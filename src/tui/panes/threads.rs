@@ -66,7 +66,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, all: &[Outcome], sides: &[Outcome],
     let [boxes, legend] = take_bottom(area, 1);
     canvas.line(legend.inner(Margin::new(1, 0)), vec![muted(pictures::THREADS_LEGEND)]);
     for (side, column) in sides.iter().zip(columns(boxes, sides.len())) {
-        let inside = canvas.frame(column, title(side), theme::verdict(side.ok));
+        let inside = canvas.frame(column, title(side), theme::standing(side));
         let Some(map) = pictures::counterpart(chosen, &side.run.thread_maps) else {
             canvas.lines(
                 inside,

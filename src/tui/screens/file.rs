@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use ratatui::layout::Rect;
 
 use super::Screen;
-use crate::engine::{Checked, Comparison, Subject};
+use crate::engine::{Checked, Comparison, Note, Subject};
 use crate::run::Source;
 use crate::source::Program;
 use crate::tui::app::Services;
@@ -107,18 +107,8 @@ impl Screen for OpenFile {
         if self.second_opinion.poll()
             && let Some(checked) = self.second_opinion.value()
         {
-            let mut outcome = checked.outcomes[0].clone();
-            outcome.findings =
-                checked.findings.iter().map(|(_, finding)| finding.clone()).collect();
-            outcome.run.observed =
-                checked.outcomes.iter().flat_map(|outcome| outcome.run.observed.clone()).collect();
-            outcome.ok = checked.passed();
-            let note = checked
-                .unchecked
-                .first()
-                .cloned()
-                .unwrap_or("the simulator has checked it too".to_owned());
-            self.bench.replace_runs(Comparison { outcomes: vec![outcome], note: Some(note) });
+            let note = checked.unchecked.first().cloned().or(Some(Note::AlsoSimulated));
+            self.bench.replace_runs(Comparison { outcomes: vec![checked.outcome.clone()], note });
         }
     }
 

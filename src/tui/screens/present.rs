@@ -129,10 +129,11 @@ impl Presentation {
     fn draw_verdicts(canvas: &mut Canvas, area: Rect, sides: &[Outcome]) {
         for (side, column) in sides.iter().zip(columns(area, sides.len())) {
             let (style, inside) = (
-                theme::verdict(side.ok),
-                canvas.frame(column, panes::title(side), theme::verdict(side.ok)),
+                theme::standing(side),
+                canvas.frame(column, panes::title(side), theme::standing(side)),
             );
             let word = match side.findings.first() {
+                _ if side.ok && side.run.checks.is_empty() => "RAN",
                 _ if side.ok => "RIGHT",
                 Some(finding) if !finding.is_error() && side.run.is_clean() => "SLOW",
                 _ => "WRONG",

@@ -41,6 +41,7 @@ pub struct Lowering<'l, 'k, 't> {
 pub(super) fn lower(kernel: &mut Kernel, place: Place) -> Function {
     let source = kernel.linked.function(place);
     let (flow, (slots, frame_bytes)) = (Flow::of(source), frame(source));
+    kernel.note_flow(place, &flow);
     let arrays = source.variables.iter().filter(|variable| variable.space == Space::Local);
     let function = Function {
         address: Linked::function_address(place),
@@ -277,9 +278,9 @@ impl<'k, 't> Lowering<'_, 'k, 't> {
                 shared if shared.space == Space::Shared => {
                     Preset::Bits(self.kernel.shared_address(shared))
                 }
-                _ if self.is_argument(index) => {
-                    Preset::Bits(ARGUMENT_WINDOW + self.kernel.code.parameters[index].start as u64)
-                }
+                _ if self.is_argument(index) => Preset::Bits(
+                    ARGUMENT_WINDOW + self.kernel.code.parameters[index].place.start as u64,
+                ),
                 _ => Preset::Local(self.slots[index].offset),
             },
             Operand::Symbol(name) => Preset::Bits(self.symbol(name)?),

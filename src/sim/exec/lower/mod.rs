@@ -12,11 +12,12 @@ mod transfer;
 
 use rustc_hash::FxHashMap;
 
-use super::code::{Code, SharedArray};
+use super::code::{Code, Parameter, SharedArray};
 use super::events::{Point, PointId};
+use super::flow::Flow;
 use super::link::{Linked, Place};
 use super::memory::shared_address;
-use crate::ptx::Variable;
+use crate::ptx::{Instruction, Variable};
 use crate::run::Site;
 
 /// The site of a line in a file that the PTX names, if that file is the program's own.
@@ -43,17 +44,23 @@ struct Kernel<'k, 't> {
 pub fn lower(linked: &Linked, kernel: Place, sites: Sites) -> Code {
     let mut end = 0u64;
     let declared = linked.function(kernel);
-    let parameters = declared.variables[..declared.parameters].iter().map(|parameter| {
-        let start = end.next_multiple_of(parameter.alignment);
-        end = start + parameter.bytes;
-        start as usize..end as usize
-    });
+    let flow = Flow::of(declared);
+    let parameters =
+        declared.variables[..declared.parameters].iter().enumerate().map(|(index, parameter)| {
+            let start = end.next_multiple_of(parameter.alignment);
+            end = start + parameter.bytes;
+            let (is_used, may_be_written_through) =
+                (flow.uses_parameter(index), flow.may_write_through(index));
+            Parameter { place: start as usize..end as usize, is_used, may_be_written_through }
+        });
     let code = Code {
         functions: Vec::new(),
         points: vec![Point::default()],
         shared: Vec::new(),
         loops: Vec::new(),
         parameters: parameters.collect(),
+        unset_reads: Vec::new(),
+        tells_blocks_apart: false,
         orders_memory: false,
         uses_heap: false,
     };
@@ -94,6 +101,13 @@ impl<'t> Kernel<'_, 't> {
             self.code.shared.len() - 1
         });
         shared_address(index).into()
+    }
+
+    fn note_flow(&mut self, place: Place, flow: &Flow) {
+        let site = |read: &Instruction| self.point_at(place.0, read.location).site;
+        let sites: Vec<_> = flow.unset_reads().into_iter().filter_map(site).collect();
+        self.code.unset_reads.extend(sites);
+        self.code.tells_blocks_apart |= flow.tells_blocks_apart();
     }
 
     fn point_at(&self, module: usize, location: Option<usize>) -> Point {

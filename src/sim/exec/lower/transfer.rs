@@ -70,7 +70,7 @@ impl<'t> Lowering<'_, '_, 't> {
     }
 
     fn read_argument(&mut self, index: usize, offset: i64, element: Type) -> Lowered {
-        let first = self.kernel.code.parameters[index].start as u32 + offset as u32;
+        let first = self.kernel.code.parameters[index].place.start as u32 + offset as u32;
         let (bytes, is_signed) = (element.bytes(), element.is_signed());
         for (place, target) in (0..).zip(self.operand(0)?.parts()) {
             self.assign(
@@ -98,6 +98,7 @@ impl<'t> Lowering<'_, '_, 't> {
             false => Strength::Plain,
         };
         let mut point = Point { effect, strength, acquires, releases, ..Point::default() };
+        point.element_bytes = element.bytes();
         point.is_compare_and_swap = self.has("cas");
         point.is_exchange = self.has("exch");
         point.is_system_wide = is_atomic && self.has("sys");

@@ -1,7 +1,8 @@
-//! What observers see, before it is put into words.
+//! What observers see, in a launch's own numbers for instructions and regions.
 
 use super::stamps::Stamp;
-use crate::sim::exec::{BufferIndex, Mishap, PointId, Region};
+use crate::run::{Mishap, RaceKind};
+use crate::sim::exec::{BufferIndex, PointId, Region, Shape};
 
 /// A fact about one thread at one instruction.
 #[derive(Clone, Debug)]
@@ -9,7 +10,7 @@ pub struct Sighting {
     pub point: PointId,
     pub block: u32,
     pub thread: u16,
-    pub fact: Fact,
+    pub sight: Sight,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -21,7 +22,9 @@ pub struct Element {
 }
 
 #[derive(Clone, Debug)]
-pub enum Fact {
+pub enum Sight {
+    /// Beside a region, or in one that has been freed.
+    Stray(Element),
     Mishap(Mishap),
     Unwritten {
         element: Element,
@@ -31,6 +34,7 @@ pub enum Fact {
         element: Element,
         rival: Stamp,
         kind: RaceKind,
+        shape: Shape,
     },
     /// One instruction reached both a struct's array and another of its members.
     LeftMember {
@@ -47,25 +51,4 @@ pub enum Fact {
         element: Element,
     },
     Endless,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum RaceKind {
-    Plain,
-    /// Both accesses are `volatile`, which orders nothing.
-    Volatile,
-    /// Both are atomic, but one only within its block.
-    NarrowScope,
-    // The rest are idioms that work on today's cards.
-    Lockstep,
-    SameValue,
-    Peek,
-    VolatileBesideAtomic,
-    UnfencedLock,
-}
-
-impl RaceKind {
-    pub fn is_harmless(self) -> bool {
-        !matches!(self, Self::Plain | Self::Volatile | Self::NarrowScope)
-    }
 }

@@ -1,0 +1,113 @@
+//! What a fix must keep besides its checked results. All of it goes by counts, and none by a clock.
+
+use super::flaw::Flaw;
+use crate::run::{Call, Effort, Op, Remains, Run};
+use crate::source::Program;
+use crate::source::scopes::Scopes;
+
+/// An attempt's busiest thread, or block, may have this many times the work that it need have.
+const GENEROUS: u64 = 16;
+/// So many fill the simulated card, and a fix that sizes its grid by the card gets no more.
+const ENOUGH_THREADS: u64 = 8192;
+const ENOUGH_BLOCKS: u64 = 32;
+
+/// Compares simulated runs at the largest trial.
+pub fn in_spread(attempt: Effort, fixed: Effort) -> Option<Flaw> {
+    let is_overloaded =
+        |got: u64, want: u64, enough: u64| got > GENEROUS * want.max(fixed.all / enough);
+    if is_overloaded(attempt.busiest_thread, fixed.busiest_thread, ENOUGH_THREADS) {
+        Some(Flaw::TooFewThreads { got: attempt.busiest_thread, want: fixed.busiest_thread })
+    } else if is_overloaded(attempt.busiest_block, fixed.busiest_block, ENOUGH_BLOCKS) {
+        Some(Flaw::TooFewBlocks { got: attempt.busiest_block, want: fixed.busiest_block })
+    } else {
+        None
+    }
+}
+
+/// The arrays that the fixed program updates and no check sees. An attempt that lays its data out
+/// in another way cannot be compared, and passes.
+pub fn in_state(attempt: &Run, fixed: &Run) -> Option<Flaw> {
+    let tolerance = 10.0 * fixed.checks.iter().map(|check| check.tolerance.0).fold(1e-5, f64::max);
+    let is_near = |(got, want): (&f64, &f64)| {
+        got.to_bits() == want.to_bits() || (got - want).abs() <= tolerance * want.abs().max(1.0)
+    };
+    let is_wrong = |want: &&Remains| {
+        let alike = |run| like(run, want);
+        let holds_it = |got: &Remains| {
+            got.values(want.number).iter().zip(&want.values(want.number)).all(is_near)
+        };
+        alike(attempt).count() >= alike(fixed).count() && !alike(attempt).any(holds_it)
+    };
+    let wrong = fixed.remains.iter().filter(|it| it.is_unseen_state).find(is_wrong)?;
+    Some(Flaw::WrongArray { array: wrong.buffer.clone() })
+}
+
+fn like<'r>(run: &'r Run, other: &Remains) -> impl Iterator<Item = &'r Remains> {
+    run.remains.iter().filter(move |it| it.bytes == other.bytes)
+}
+
+/// The settings that the broken and the fixed program both read, with one default. Changing that
+/// is no part of the fix.
+pub fn kept_settings(broken: &Program, fixed: &Program) -> Vec<String> {
+    let read_by = |program| {
+        let calls = Scopes::of(program).calls.into_iter().filter(|call| call.function == "param");
+        let texts =
+            calls.map(|call| call.arguments.into_iter().map(|it| it.text).collect::<Vec<_>>());
+        texts.collect::<Vec<_>>()
+    };
+    let in_broken = read_by(broken);
+    let kept = read_by(fixed).into_iter().filter(|arguments| in_broken.contains(arguments));
+    kept.filter_map(|arguments| Some(arguments.first()?.trim_matches('"').to_owned())).collect()
+}
+
+pub fn in_settings(attempt: &Run, fixed: &Run, kept: &[String]) -> Option<Flaw> {
+    kept.iter().find_map(|name| {
+        let (setting, want) = (name.clone(), *fixed.settings.get(name)?);
+        match attempt.settings.get(name) {
+            None => Some(Flaw::DroppedSetting { setting }),
+            Some(&got) => (got != want).then_some(Flaw::OtherDefault { setting, got, want }),
+        }
+    })
+}
+
+/// Whether two runs of one program called the same functions equally often.
+pub fn has_same_calls(one: &Run, other: &Run) -> bool {
+    let counted = |run: &Run| {
+        run.calls.iter().map(|call| (call.name.clone(), call.count)).collect::<Vec<_>>()
+    };
+    counted(one) == counted(other)
+}
+
+/// A kind of call whose code the fixed program checks, and a right attempt never does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, thiserror::Error)]
+#[serde(rename_all = "kebab-case")]
+pub enum Nudge {
+    #[error(
+        "Nothing checks your launches, so a refused one would go unseen. Test `cudaGetLastError()` after each."
+    )]
+    Launches,
+    #[error(
+        "Nothing checks your allocations, so a failed one would go unseen. Test the code that each returns."
+    )]
+    Allocations,
+    #[error(
+        "Nothing checks your copies, so a failed one would go unseen. Test the code that each returns."
+    )]
+    Copies,
+}
+
+pub fn nudge(attempt: &Run, fixed: &Run) -> Option<Nudge> {
+    let category = |call: &Call| match call.op {
+        Op::ReadError => Some(Nudge::Launches),
+        Op::Allocate { .. } => Some(Nudge::Allocations),
+        Op::Copy(_) => Some(Nudge::Copies),
+        _ => None,
+    };
+    // What the lesson's own headers check is the same in both.
+    let checked = |run: &Run| {
+        let own = run.calls.iter().filter(|call| call.checked && call.site.header.is_none());
+        own.filter_map(category).collect::<Vec<_>>()
+    };
+    let by_attempt = checked(attempt);
+    checked(fixed).into_iter().find(|wanted| !by_attempt.contains(wanted))
+}

@@ -1,0 +1,168 @@
+//! Each finding in a sentence or two, with its run's numbers, once for every view.
+
+mod calls;
+mod host;
+mod kernels;
+mod values;
+
+use super::rows;
+use crate::diagnose::{Cause, Finding};
+use crate::run::units::count;
+use crate::run::{Cell, Effect, Fact, Pointer, Run, Site, Source};
+
+/// It can hold the user's text: pass it through `printable`.
+pub fn message(finding: &Finding, run: &Run) -> String {
+    let words = Words { finding, run, at: line(&finding.site) };
+    match &finding.cause {
+        Cause::Seen(fact) => words.fact(fact),
+        Cause::Warned(warning) => words.warned(warning),
+        Cause::FailedCall { call, why } => words.failed_call(call, why),
+        &Cause::WrappedSize { bytes, meant } => words.wrapped_size(bytes, meant),
+        Cause::BadArgument { name, position, pointer, surfaced } => {
+            words.bad_argument(name.as_deref(), *position, *pointer) + &calls::surfaced(surfaced)
+        }
+        Cause::AllocatedIntoStandIn { variable, surfaced } => {
+            words.allocated_into_stand_in(variable) + &calls::surfaced(surfaced)
+        }
+        Cause::StandInUsed { variable, effect } => words.stand_in_used(variable, *effect),
+        Cause::StickyError { reporter, first, last } => calls::sticky_error(reporter, first, last),
+        &Cause::Contradiction(contradiction) => {
+            words.contradiction(contradiction)
+                + " This driver let it pass, but CUDA leaves the result undefined."
+        }
+        Cause::ShortCopy { buffer, moved, bytes, slip } => {
+            words.short_copy(buffer, *moved, *bytes, *slip)
+        }
+        Cause::MismatchedTypes { to, from } => words.mismatched_types(to, from),
+        Cause::MemsetValue { buffer, value, element } => {
+            words.memset_value(buffer, *value, *element)
+        }
+        Cause::StaleUpload { array, launch } => words.stale_upload(array.as_deref(), launch),
+        Cause::NotFetched { output, sign } => values::not_fetched(output, sign.as_ref()),
+        Cause::ShadowedIndex { name, outer, threads } => {
+            words.shadowed_index(name, outer, *threads)
+        }
+        Cause::UnsetVariable { name, declared } => words.unset_variable(name, declared),
+        Cause::LostParameter { name, function } => words.lost_parameter(name, function.as_deref()),
+        Cause::DeadValue { name, buffer } => words.dead_value(name, buffer),
+        Cause::EarlyReturn { act, read } => words.early_return(act, read),
+        Cause::ShortFill { act, read } => words.short_fill(act, read),
+        Cause::ForeignPitch { act, owner, pitch } => words.foreign_pitch(act, owner, *pitch),
+        Cause::IgnoredPitch { act, pitch, row_bytes } => {
+            words.ignored_pitch(act, *pitch, *row_bytes)
+        }
+        Cause::SwappedGrid(gap) => kernels::swapped_grid(gap),
+        Cause::UntouchedTail { check, threads, total } => {
+            words.untouched_tail(check, *threads, *total)
+        }
+        Cause::Crash(crash) => words.crash(crash),
+        Cause::Hang { seconds, waits_in, reads_input, stuck } => {
+            words.hang(*seconds, waits_in.as_deref(), *reads_input, stuck.as_ref())
+        }
+        &Cause::TimerStopped { launches } => words.timer_stopped(launches),
+        &Cause::EndedUnwaited { launches, loses_output } => {
+            words.ended_unwaited(launches, loses_output)
+        }
+        Cause::WrongResult { check, was_simulated } => values::wrong_result(check, *was_simulated),
+        Cause::RoundTrips { buffer, bytes, times, goes_back, cost } => {
+            host::round_trips(buffer, *bytes, *times, *goes_back, *cost)
+        }
+        &Cause::PageableCopies { bytes, copies, cost } => {
+            host::pageable_copies(bytes, copies, cost)
+        }
+        Cause::PartialWarps { threads, idle_percent } => format!(
+            "{} makes blocks of {threads}, but a GPU runs threads in warps of 32, so {idle_percent}% of the lanes stand idle. Use a multiple of 32, such as 256.",
+            words.at
+        ),
+        Cause::OldSpelling { old, new } => format!("`{old}` is gone from CUDA 13. Write {new}."),
+    }
+}
+
+/// The message, after a label if the simulator saw it and the run is a GPU's.
+pub fn labelled(finding: &Finding, run: &Run) -> String {
+    let opinion = run.second_opinion.as_ref().filter(|_| finding.source == Source::Sim);
+    let label = match opinion.map(|opinion| &opinion.settings) {
+        None => String::new(),
+        Some(same) if same.is_empty() => "Simulated: ".to_owned(),
+        Some(other) => format!("Simulated with {}: ", rows::settings(other)),
+    };
+    label + &message(finding, run)
+}
+
+struct Words<'w> {
+    finding: &'w Finding,
+    run: &'w Run,
+    /// As in `Line 24`, to begin a sentence.
+    at: String,
+}
+
+impl Words<'_> {
+    fn fact(&self, fact: &Fact) -> String {
+        match fact {
+            Fact::Act(act) => self.act(act),
+            Fact::Gap(gap) => kernels::gap(gap),
+            Fact::IgnoredBlocks { launch, buffer } => self.ignored_blocks(launch, buffer),
+            Fact::StreamRace { cell, ours, theirs } => kernels::stream_race(cell, ours, theirs),
+            Fact::EarlyTouch { cell, effect, work } => self.early_touch(cell, *effect, work),
+            Fact::HostOverrun { effect, bytes, room, array } => {
+                self.host_overrun(*effect, *bytes, *room, array.as_deref())
+            }
+            Fact::LibraryStatus { function, status, name, is_read } => {
+                self.library_status(function, *status, name.as_deref(), *is_read)
+            }
+            Fact::ReadAsDeclared { variable, set_later } => {
+                self.unset_constant(variable, set_later.as_ref())
+            }
+            Fact::FetchedUnchanged(fetch) => self.fetched_unchanged(fetch),
+            Fact::Superseded { buffer, earlier, earlier_elements, elements } => {
+                self.superseded(buffer, earlier, *earlier_elements, *elements)
+            }
+            Fact::UnsetRegister
+            | Fact::UnusedArgument { .. }
+            | Fact::LostOutput
+            | Fact::NeverRead(_)
+            | Fact::ChangedAfterUpload { .. }
+            | Fact::Pitched { .. }
+            | Fact::UnrecordedEvent { .. }
+            | Fact::StandInChanged { .. } => {
+                unreachable!("a rule makes a cause of its own from {fact:?}")
+            }
+        }
+    }
+
+    fn name(&self, pointer: Pointer) -> String {
+        self.run.buffer_at(pointer).map_or("it".to_owned(), |buffer| format!("`{}`", buffer.name))
+    }
+}
+
+fn line(site: &Site) -> String {
+    capitalized(&site.to_string())
+}
+
+/// `text` begins with a letter of our own.
+fn capitalized(text: &str) -> String {
+    text[..1].to_uppercase() + &text[1..]
+}
+
+fn verb(effect: Effect) -> &'static str {
+    match effect {
+        Effect::Read => "reads",
+        Effect::Write => "writes",
+        Effect::Update => "updates",
+    }
+}
+
+/// As in `d_pos[12]` or `tile[0][2]`.
+fn element(cell: &Cell) -> String {
+    let (mut outer, mut inner) = (cell.index(), String::new());
+    for &length in cell.inner_lengths.iter().rev() {
+        inner = format!("[{}]{inner}", outer.rem_euclid(length as i64));
+        outer = outer.div_euclid(length as i64);
+    }
+    format!("`{}[{outer}]{inner}`", cell.array)
+}
+
+/// As in `1 launch` or `3 launches`.
+fn counted(number: u64, one: &str, many: &str) -> String {
+    format!("{} {}", count(number), if number == 1 { one } else { many })
+}

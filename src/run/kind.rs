@@ -1,0 +1,79 @@
+//! The kinds of finding, by which lessons and scripts know them.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum FindingKind {
+    RefusedLaunch,
+    SwappedLaunch,
+    WrongArchitecture,
+    UnreadError,
+    FailedCall,
+    KernelFault,
+    HostPointerArgument,
+    DeviceVariableOnHost,
+    WrongCopyDirection,
+    BadSymbolCopy,
+    PartialCopy,
+    MismatchedTypes,
+    StaleUpload,
+    ResultNotCopiedBack,
+    ResultByValue,
+    MemsetNonzeroValue,
+    FailedAllocation,
+    SizeOverflow,
+    GridTooSmall,
+    ShadowedIndex,
+    NeverStored,
+    UnwaitedWork,
+    WrongResult,
+    HostCrash,
+    HostHang,
+    PageableCopies,
+    RoundTrips,
+    PartialWarps,
+    OldSpelling,
+    OutOfBounds,
+    UseAfterFree,
+    UninitializedRead,
+    Race,
+    DivergentBarrier,
+    HostReadsDeviceMemory,
+    ReadTooEarly,
+    UnreadPartialResult,
+    NotFinite,
+    SignedOverflow,
+    DivisionByZero,
+    BadWarpMask,
+    KernelHang,
+    WrongFormat,
+    OverwrittenResult,
+}
+
+impl fmt::Display for FindingKind {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// Which of several cures a finding needs, for the kinds that have more than one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Cure {
+    SmallerBlock,
+    ReshapeGrid,
+    /// The number of blocks must come from the size of the work, rounded up.
+    MoreBlocks,
+    /// Threads past the end of the data must do nothing.
+    Guard,
+    LargerTable,
+    /// A computed index must be brought into range.
+    WrapIndex,
+    Atomic,
+    /// Blocks can be put in order only by a second launch.
+    SecondLaunch,
+}
