@@ -56,5 +56,5 @@ experiments:
 trials:
   - {n: 160}
   - {n: 1, seed: 2}
-  - {n: 343, seed: 3}
+  - {n: 10007, seed: 3}
 racy: true

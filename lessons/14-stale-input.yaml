@@ -47,9 +47,9 @@ expect:
   fixed: {ok: true}
 experiments:
   - title: A single step
-    about: The test that the program passed. Its numbers are right, and the fault is there.
+    about: The test that the program passed. The first step's forces are the ones already uploaded, so nothing shows the fault.
     set: {steps: 1}
-    expect: {broken: {ok: false, wrong: []}, fixed: {ok: true}}
+    expect: {broken: {ok: true}, fixed: {ok: true}}
 trials:
   - {n: 1000}
   - {n: 1, steps: 5, seed: 2}

@@ -95,3 +95,44 @@ fn a_damaged_recording_is_reported_and_the_simulator_stands_in() {
     assert!(run(&sandbox, &["run", "1"]).stdout.contains("· simulated"));
     assert!(run(&sandbox, &["list"]).stdout.contains("␛[2J"));
 }
+
+#[test]
+fn verify_fails_where_the_judge_cannot_tell_the_two_programs_apart() {
+    let with_trials = |trials: &str| {
+        let change =
+            |text: String| format!("{}trials: {trials}\n", &text[..text.find("trials:").unwrap()]);
+        run(&course(LESSON, change), &["verify"])
+    };
+    let ran = with_trials("[{n: 1024}]");
+    assert!(ran.status == Some(1) && ran.stdout.contains("accepts the broken program"), "{ran:#?}");
+    let fixed = BROKEN.replace("broken", "fixed");
+    let only_for_the_default = |text: String| text.replace("i < n)", "i < n && i < 1000)");
+    let sandbox = course(&fixed, only_for_the_default);
+    let lesson = std::fs::read_to_string(sandbox.path().join(LESSON)).unwrap();
+    sandbox.write(LESSON, lesson.replace("{n: 1000}", "{n: 1001}"));
+    let ran = run(&sandbox, &["verify"]);
+    assert!(ran.status == Some(1) && ran.stdout.contains("rejects the fixed program"), "{ran:#?}");
+}
+
+#[test]
+fn a_recording_of_the_first_release_opens_and_gains_its_cause() {
+    let sandbox = Sandbox::new();
+    let stem = "05-never-written-back";
+    for file in [
+        format!("lessons/{stem}.yaml"),
+        format!("kernels/{stem}/broken.cu"),
+        format!("kernels/{stem}/fixed.cu"),
+    ] {
+        sandbox
+            .write(&format!("ma classe é/{file}"), std::fs::read(common::project(&file)).unwrap());
+    }
+    let recording = std::fs::read(common::data("recording-format-1.json")).unwrap();
+    sandbox.write(&format!("ma classe é/lessons/recordings/{stem}.json"), recording);
+    let json = run(&sandbox, &["run", "5", "--on", "recording", "--json"]).json();
+    let (broken, finding) = (&json["runs"][0], &json["runs"][0]["findings"][0]);
+    assert_eq!(
+        [&broken["source"], &finding["kind"], &finding["source"]],
+        ["recording", "never-stored", "sim"]
+    );
+    assert_eq!(broken["checks"][0]["wrong"], 90_000);
+}

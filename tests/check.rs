@@ -5,7 +5,7 @@ mod common;
 use common::{Sandbox, data, in_parallel};
 use serde_json::Value;
 
-const PREAMBLE: &str = "#include <cstdio>\nint *zeros(int n) { int *p; cudaMalloc(&p, n * 4); cudaMemset(p, 0, n * 4); return p; } \
+const PREAMBLE: &str = "#include <cstdio>\nint *zeros(int n) { int *p; cudaMalloc(&p, n * 4); cudaMemset(p, 0, n * 4); return p; }\n\
     int at(int *p, int i) { int v; cudaMemcpy(&v, p + i, 4, cudaMemcpyDeviceToHost); return v; }";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -55,7 +55,7 @@ fn small_cases(setup: Setup) {
         let (findings, first) = (&json["findings"], &json["findings"][0]);
         match code
             .lines()
-            .zip(3..)
+            .zip(4..)
             .find_map(|(text, line)| Some((text.split_once("// <- ")?.1, line)))
         {
             Some((mark, line)) => {
@@ -66,6 +66,17 @@ fn small_cases(setup: Setup) {
                     "{name}: {findings:#}"
                 );
                 assert_eq!(status, Some(i32::from(kind == mark)), "{name}");
+                assert_eq!(findings[1], Value::Null, "{name}");
+                let after = |label| code.lines().find_map(|line| line.strip_prefix(label));
+                let (message, lesson) = (
+                    first["message"].as_str().unwrap(),
+                    first["lesson"].as_str().unwrap_or("none"),
+                );
+                assert!(
+                    after("// says: ").is_none_or(|part| message.contains(part)),
+                    "{name}: {message}"
+                );
+                assert!(after("// links: ").is_none_or(|id| id == lesson), "{name}: {lesson}");
             }
             None => {
                 assert_eq!((status, first), (Some(0), &Value::Null), "{name}: {findings:#}");
@@ -101,7 +112,6 @@ fn beginners_programs(setup: Setup) {
             "{name}: {:#}",
             bad["findings"]
         );
-        assert!(bad["findings"][0]["lesson"].is_string(), "{name}");
         let (status, good) = check(setup, &path("good.cu"), &[]);
         assert_eq!(
             (status, good["runs"][0]["stdout"].as_str()),
@@ -321,4 +331,39 @@ fn compare_puts_two_programs_side_by_side() {
         ])
         .json();
     assert_eq!([&json["runs"][0]["ok"], &json["runs"][1]["ok"]], [false, true]);
+}
+
+#[test]
+fn a_program_with_no_reference_is_never_called_right() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.cu", "#include <cstdio>\nint main() { puts(\"FAILED\"); }");
+    sandbox.write(
+        "b.cu",
+        "#include \"workbench.h\"\nint main() { int one = 1; wb::check(\"one\", &one, &one, 1); }",
+    );
+    let [bare, checked] = ["a.cu", "b.cu"].map(|file| sandbox.run(&["check", file]).stdout);
+    assert!(
+        bare.contains("○ a.cu: no fault seen") && bare.contains("wb::check") && !bare.contains('✓'),
+        "{bare}"
+    );
+    assert!(checked.contains("✓ b.cu: right") && !checked.contains("wb::check"), "{checked}");
+}
+
+#[test]
+fn the_short_format_has_one_line_for_each_message() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "a.cu",
+        "#include <cstdio>\nint main() { puts(\"hello\");\n  cudaFree((void *)8);\n}",
+    );
+    sandbox.write("b.cu", "int main() {\n\toops;\n}");
+    let [faulty, broken] =
+        ["a.cu", "b.cu"].map(|file| sandbox.run(&["check", file, "--message-format", "short"]));
+    assert_eq!([faulty.status, broken.status], [Some(1), Some(2)]);
+    assert!(
+        faulty.stdout.starts_with("a.cu:3:3: error: `cudaFree`")
+            && faulty.stdout.lines().count() == 1,
+        "{faulty:#?}"
+    );
+    assert!(broken.stdout.starts_with("b.cu:2:2: error: "), "{broken:#?}");
 }

@@ -5,7 +5,6 @@ mod common;
 use std::fs::read_to_string;
 
 use common::{Sandbox, in_parallel, project};
-use cuda_workbench::course::Course;
 
 const PROGRESS: &str = "data/cuda-workbench/built-in/progress.json";
 
@@ -20,7 +19,9 @@ fn judged(stem: &str, text: &str) -> String {
     let ran = sandbox.run(&["check", stem, "--file", "mine.cu", "--json"]);
     let json = ran.json();
     assert_eq!(ran.status, Some(i32::from(json["solved"] != true)), "{ran:#?}");
-    if json["solved"] == true {
+    if let Some(nudge) = json["nudge"].as_str() {
+        format!("solved, but check {nudge}")
+    } else if json["solved"] == true {
         "solved".to_owned()
     } else {
         json["flaw"]["kind"].as_str().unwrap_or_else(|| panic!("{json:#}")).to_owned()
@@ -32,19 +33,6 @@ fn edited(stem: &str, variant: &str, edits: &[(&str, &str)]) -> String {
         assert!(text.contains(old), "{old}");
         text.replace(old, new)
     })
-}
-
-#[test]
-fn every_fixed_program_solves_its_lesson_and_no_broken_one_does() {
-    in_parallel(Course::open(None).unwrap().lessons(), |lesson| {
-        let verdict = |variant| judged(&lesson.stem(), &source(&lesson.stem(), variant));
-        assert_eq!(
-            [verdict("broken"), verdict("fixed")],
-            ["run-failed", "solved"],
-            "{}",
-            lesson.id()
-        );
-    });
 }
 
 #[test]
@@ -131,6 +119,111 @@ fn fixes_other_than_ours_pass() {
     in_parallel(&cases, |&(stem, old, new)| {
         assert_eq!(judged(stem, &edited(stem, "broken", &[(old, new)])), "solved", "{stem}")
     });
+}
+
+/// Each case has a lesson, edits of its fixed program, and the verdict.
+fn hold_edits(cases: &[(&str, &[(&str, &str)], &str)]) {
+    in_parallel(cases, |&(stem, edits, verdict)| {
+        assert_eq!(judged(stem, &edited(stem, "fixed", edits)), verdict, "{stem}: {edits:?}")
+    });
+}
+
+#[test]
+fn the_work_must_be_spread_within_a_generous_factor() {
+    let (third, launch) = ("03-shadowed-index", "(md.count + 255) / 256, 256");
+    let strided = ("if (i < count)", "for (; i < count; i += gridDim.x * blockDim.x)");
+    hold_edits(&[
+        (third, &[strided, (launch, "1, 1")], "too-few-threads"),
+        (third, &[strided, (launch, "1, 32")], "too-few-threads"),
+        (third, &[strided, (launch, "1, 1024")], "too-few-blocks"),
+        (third, &[strided, (launch, "8, 128")], "solved"),
+        (third, &[(launch, "8, 256")], "run-failed"),
+        (
+            third,
+            &[
+                strided,
+                ("threadIdx.x;", "threadIdx.x; if (i) return;"),
+                ("i += gridDim.x * blockDim.x", "i++"),
+            ],
+            "too-few-threads",
+        ),
+        (
+            "28-idle-threads",
+            &[
+                ("if (i < n)", "for (; i < n; i += 32)"),
+                ("(disk.n + block - 1) / block, block", "1, 32"),
+            ],
+            "too-few-threads",
+        ),
+    ]);
+}
+
+#[test]
+fn a_sum_in_two_stages_is_spread_well_enough() {
+    let edits = [
+        ("atomicAdd(&energy[0], kinetic(old[i], next));", "energy[1 + i] = kinetic(old[i], next);"),
+        (
+            "int main() {",
+            "__global__ void add_up(double *all, int n) { double mine = 0;
+               for (int i = threadIdx.x; i < n; i += 256) mine += all[1 + i];
+               atomicAdd(all, mine); }
+             int main() {",
+        ),
+        (
+            "cudaMalloc(&d_energy, sizeof(double))",
+            "cudaMalloc(&d_energy, (1 + md.count) * sizeof(double))",
+        ),
+        (
+            "CUDA_CHECK(cudaGetLastError());",
+            "add_up<<<1, 256>>>(d_energy, md.count); CUDA_CHECK(cudaGetLastError());",
+        ),
+    ];
+    hold_edits(&[("15-racing-sum", &edits, "solved")]);
+}
+
+#[test]
+fn unchecked_arrays_and_settings_keep_their_meaning() {
+    let (fifth, eighth) = ("05-never-written-back", "08-read-too-early");
+    let no_wait = ("CUDA_CHECK(cudaStreamSynchronize(0));", "");
+    let swap = (
+        "CUDA_CHECK(cudaGetLastError());",
+        "CUDA_CHECK(cudaGetLastError()); float *was = d_pos; d_pos = d_old; d_old = was;",
+    );
+    hold_edits(&[
+        (fifth, &[("old[i] = x;", "")], "wrong-array"),
+        (fifth, &[("old[i] = x;", ""), ("pos[i] = next;", "old[i] = next;"), swap], "solved"),
+        (eighth, &[no_wait, ("\"pinned\", 1", "\"pinned\", 0")], "other-default"),
+        (eighth, &[no_wait, ("wb::param(\"pinned\", 1)", "false")], "dropped-setting"),
+        (eighth, &[no_wait, ("if (pinned)", "if (false)")], "ignored-setting"),
+    ]);
+}
+
+#[test]
+fn a_fix_without_the_good_habit_is_solved_with_a_nudge() {
+    hold_edits(&[
+        (
+            "01-oversized-block",
+            &[("CUDA_CHECK(cudaGetLastError());", "")],
+            "solved, but check launches",
+        ),
+        (
+            "06-wrong-copy-direction",
+            &[
+                ("CUDA_CHECK(cudaMemcpy", "(void)0;\n cudaMemcpy"),
+                ("DeviceToHost));", "DeviceToHost);"),
+            ],
+            "solved, but check copies",
+        ),
+    ]);
+}
+
+#[test]
+fn a_hang_is_reported_as_one() {
+    let endless = ("if (i < count)", "while (i < count)");
+    hold_edits(&[
+        ("03-shadowed-index", &[endless], "hangs"),
+        ("16-endless-loop", &[("j++", "i++")], "hangs"),
+    ]);
 }
 
 #[test]

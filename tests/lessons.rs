@@ -258,3 +258,20 @@ fn every_command_that_the_readme_shows_runs() {
         }
     }
 }
+
+#[test]
+fn a_recording_names_its_cause_with_no_toolkit_and_labels_what_was_simulated() {
+    let sandbox = Sandbox::new();
+    let run = |arguments: &[&str]| {
+        common::Ran::from(
+            sandbox.command(arguments).env("CXX", "no-such-compiler").output().unwrap(),
+        )
+    };
+    in_parallel(Course::open(None).unwrap().lessons(), |lesson| {
+        let json = run(&["run", &lesson.id(), "--broken", "--on", "recording", "--json"]).json();
+        let kind = json["runs"][0]["findings"][0]["kind"].as_str().unwrap();
+        assert_eq!(kind, lesson.teaches[0].to_string(), "{}", lesson.id());
+    });
+    let text = run(&["run", "20", "--on", "recording"]).stdout;
+    assert!(text.contains("recorded on") && text.contains("Simulated with n=3000: "), "{text}");
+}

@@ -87,6 +87,7 @@ pub enum Cause {
     DeadValue {
         name: String,
         buffer: String,
+        is_copy: bool,
     },
     /// The threads that left would have written what is read on `read`.
     EarlyReturn {

@@ -44,7 +44,6 @@ impl Seen<'_> {
 /// A buffer as a kernel's argument.
 pub struct Use<'e> {
     pub launch: &'e Launch,
-    pub call: &'e Call,
     pub element: Element,
 }
 
@@ -94,10 +93,10 @@ impl<'e> Evidence<'e> {
     }
 
     pub fn uses(&self, id: BufferId) -> impl Iterator<Item = Use<'e>> + use<'e> {
-        self.accepted_launches().flat_map(move |(call, launch)| {
+        self.accepted_launches().flat_map(move |(_, launch)| {
             launch.arguments.iter().filter_map(move |argument| match *argument {
                 Argument::Pointer { to, element, .. } if to.buffer() == Some(id) => {
-                    Some(Use { call, launch, element })
+                    Some(Use { launch, element })
                 }
                 _ => None,
             })
@@ -114,6 +113,11 @@ impl<'e> Evidence<'e> {
 
     /// As the source has it.
     pub fn argument(&self, call: &Call, position: usize) -> Option<&scopes::Argument> {
+        let position = match position {
+            // In a 2-D copy, a pitch follows each pointer.
+            SOURCE | SIZE if call.name.starts_with("cudaMemcpy2D") => 2 * position,
+            _ => position,
+        };
         self.scopes().argument(&call.site, &call.name, position)
     }
 
@@ -135,7 +139,7 @@ impl<'e> Evidence<'e> {
         gave_up || self.run.checks.iter().any(|check| check.wrong > 0)
     }
 
-    /// Whether the source has a copy, further down than the last launch, that was never reached.
+    /// Whether a function that ran has a copy, further down than the last launch, that was never reached.
     pub fn has_left_early(&self) -> bool {
         let last = self.accepted_launches().max_by_key(|(call, _)| call.last);
         let is_further =
@@ -144,6 +148,12 @@ impl<'e> Evidence<'e> {
             |copy: &scopes::Call| self.run.calls.iter().any(|it| copy.lines.hold(&it.site));
         let mut copies =
             self.scopes().calls.iter().filter(|it| it.function.starts_with("cudaMemcpy"));
-        copies.any(|copy| is_further(copy) && !was_made(copy))
+        let was_entered = |copy: &scopes::Call| {
+            let function = self.scopes().function_at(&copy.lines.first);
+            function.is_some_and(|function| {
+                self.run.calls.iter().any(|it| function.lines.hold(&it.site))
+            })
+        };
+        copies.any(|copy| is_further(copy) && was_entered(copy) && !was_made(copy))
     }
 }

@@ -4,8 +4,8 @@ use super::Cause;
 use super::evidence::{Evidence, Seen};
 use super::finding::{Lead, Weight};
 use crate::run::{
-    Act, Argument, Cell, Cure, Deed, Effect, Fact, FindingKind, Gap, Home, Mishap, Race, RaceKind,
-    Site,
+    Act, Argument, Cell, Cure, Deed, Effect, Fact, FindingKind, Gap, Home, Launched, Mishap, Race,
+    RaceKind, Site,
 };
 use crate::source::scopes::{Form, Variable};
 
@@ -23,10 +23,17 @@ pub fn acts(evidence: &Evidence) -> Vec<Lead> {
                 Some(cause) => seen.explained(kind, seen.site, cause),
                 None => plain.cured_by(cure_of_stray(&act, cell)),
             },
-            Deed::Unwritten { .. } => explain_unwritten(evidence, seen, &act).unwrap_or(plain),
+            Deed::Unwritten { cell, .. } => {
+                let warm_up = Fact::OnlyWarmedUp { kernel: act.launch.kernel.clone() };
+                let matters = cell.is_shared() || evidence.seen().all(|it| *it.fact != warm_up);
+                explain_unwritten(evidence, seen, &act)
+                    .unwrap_or(plain.certain_if(matters, Weight::Likely))
+            }
             Deed::Race(race) => plain
                 .cured_by(cure_of_race(&act, race))
                 .certain_if(!race.kind.is_harmless(), Weight::Advice),
+            // The program may throw the values away.
+            Deed::Mishap(Mishap::AbsentSources { .. }) => plain.weighing(Weight::Likely),
             Deed::LeftMember { array, other, .. } => {
                 // Code that walks through a whole struct, as a copy does, names no member.
                 let members = &evidence.scopes().members;
@@ -65,7 +72,9 @@ pub fn kind_of(deed: &Deed) -> FindingKind {
             | Mishap::BadFree { was_allocated: true } => UseAfterFree,
             Mishap::StrayLocal | Mishap::StrayInHeap { .. } | Mishap::FarFromBuffers => OutOfBounds,
             Mishap::DividedByZero => DivisionByZero,
-            Mishap::OutsideOwnMask { .. } | Mishap::Stranded { .. } => BadWarpMask,
+            Mishap::OutsideOwnMask { .. }
+            | Mishap::AbsentSources { .. }
+            | Mishap::Stranded { .. } => BadWarpMask,
             Mishap::SkippedBarrier { .. } => DivergentBarrier,
             _ => KernelFault,
         },
@@ -92,7 +101,13 @@ fn add_shape(evidence: &Evidence, cell: &mut Cell, site: &Site) {
 
 fn cure_of_stray(act: &Act, cell: &Cell) -> Option<Cure> {
     let threads = act.launch.grid.count().saturating_mul(act.launch.block.count());
-    let has_spare_threads = threads > cell.array_bytes / cell.element_bytes.max(1);
+    let Launched { grid, block, .. } = *act.launch;
+    // The fewest elements for which this grid is the one that rounding up gives.
+    let fewest =
+        (0..3).map(|axis| u64::from(grid.along(axis) - 1) * u64::from(block.along(axis)) + 1);
+    let fewest = fewest.fold(1, u64::saturating_mul);
+    let has_spare_threads =
+        (fewest..threads).contains(&(cell.array_bytes / cell.element_bytes.max(1)));
     match cell.index() {
         _ if cell.home != Home::Buffer => None,
         // One below the start is a neighbour that is not there, and needs a guard of its own.

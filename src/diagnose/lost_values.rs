@@ -116,10 +116,16 @@ pub fn never_stored(evidence: &Evidence) -> Vec<Lead> {
                 Cause::LostParameter { name, function },
             )
         } else {
+            // Where many lines change a copy, the line that makes it is the one to look at.
+            let changes = variable.mentions.iter().filter(|it| it.assigns()).count();
+            let is_copy = changes > 1
+                && variable.sources.iter().any(|&id| scopes.variables[id].form == Form::Pointer)
+                && variable.value == Some(Expression::Unknown);
+            let site = if is_copy { variable.site() } else { site };
             seen.explained(
                 FindingKind::NeverStored,
                 site,
-                Cause::DeadValue { name, buffer: fetch.buffer.clone() },
+                Cause::DeadValue { name, buffer: fetch.buffer.clone(), is_copy },
             )
         };
         Some(lead.certain_if(is_meant(variable), Weight::Likely))
@@ -134,18 +140,23 @@ fn is_computed(variable: &Variable) -> bool {
     !variable.mentions.is_empty() || (is_worked_out && variable.sources.len() > 2)
 }
 
-/// Whether its function has an array that it could write and does not: the value's own origin, or one that it never names.
+/// Whether its function has no way to give a result, or has an array that it could write and does
+/// not: the value's own origin, or one that it never names.
 fn has_idle_home(evidence: &Evidence, variable: &Variable) -> bool {
     let scopes = evidence.scopes();
     let Some(function) = scopes.function_of(variable) else { return false };
     let origins = scopes.origins(variable);
-    function.parameters.iter().flatten().any(|id| {
-        let array = &scopes.variables[*id];
-        let is_idle = array.form == Form::Pointer
-            && !array.is_const
-            && !array.mentions.iter().any(|it| it.assigns());
-        is_idle && (array.mentions.is_empty() || origins.contains(id))
-    })
+    let parameters = || function.parameters.iter().flatten();
+    let has_no_way_out = function.returns.is_empty()
+        && parameters().all(|&id| scopes.variables[id].is_private_value());
+    has_no_way_out
+        || parameters().any(|id| {
+            let array = &scopes.variables[*id];
+            let is_idle = array.form == Form::Pointer
+                && !array.is_const
+                && !array.mentions.iter().any(|it| it.assigns());
+            is_idle && (array.mentions.is_empty() || origins.contains(id))
+        })
 }
 
 /// Fetching an input again is no fault, but fetching what nothing has written is.

@@ -24,19 +24,32 @@ pub fn rank(leads: Vec<Lead>, has_failed: bool) -> Vec<Finding> {
     };
     let mut all: Vec<_> = leads.into_iter().enumerate().filter_map(weigh).collect();
     all.sort_by_key(|finding| finding.severity);
-    let errors: Vec<_> = all.iter().filter(|it| it.is_error()).map(|it| it.kind).collect();
+    let errors: Vec<_> = all.iter().filter(|it| it.is_error()).cloned().collect();
     let mut findings = Vec::<Finding>::new();
-    for finding in all {
-        let is_effect = errors.iter().any(|&cause| cause != finding.kind && explains(cause, finding.kind))
-            // An `assert` on a result is the program's own check.
-            || (matches!(finding.cause, Cause::Crash(Crash::Aborted)) && errors.len() > 1)
-            // Blocks that cannot tell themselves apart all write the same elements.
-            || (finding.kind == FindingKind::Race && findings.iter().any(|it| matches!(it.cause, Cause::Seen(Fact::IgnoredBlocks { .. }))));
-        if !is_effect && !findings.iter().any(|earlier| has_same_cause(earlier, &finding)) {
+    for (place, finding) in all.into_iter().enumerate() {
+        // Of two that could each explain the other, the earlier stays.
+        let is_cause = |(own, error): (usize, &Finding)| {
+            own != place
+                && accounts_for(error, &finding)
+                && (own < place || !accounts_for(&finding, error))
+        };
+        let is_repeat = findings.iter().any(|earlier| has_same_cause(earlier, &finding));
+        if !is_repeat && !errors.iter().enumerate().any(is_cause) {
             findings.push(finding);
         }
     }
     findings
+}
+
+fn accounts_for(error: &Finding, other: &Finding) -> bool {
+    match (&error.cause, &other.cause) {
+        _ if !error.is_error() => false,
+        // An `assert` on a result is the program's own check.
+        (_, Cause::Crash(Crash::Aborted)) => error.kind != FindingKind::WrongResult,
+        (Cause::Crash(Crash::Aborted), _) => false,
+        (Cause::Seen(Fact::IgnoredBlocks { .. }), _) if other.kind == FindingKind::Race => true,
+        _ => error.kind != other.kind && explains(error.kind, other.kind),
+    }
 }
 
 fn act_of(finding: &Finding) -> Option<&Act> {
@@ -104,6 +117,7 @@ fn explains(cause: FindingKind, effect: FindingKind) -> bool {
     match effect {
         WrongResult => cause != UnwaitedWork,
         PageableCopies | RoundTrips | PartialWarps => true,
+        UnwaitedWork if cause == ResultNotCopiedBack => true,
         ResultNotCopiedBack | UnwaitedWork | OverwrittenResult => {
             !matches!(cause, WrongResult | ResultNotCopiedBack | UnwaitedWork | HostCrash)
         }
@@ -111,7 +125,7 @@ fn explains(cause: FindingKind, effect: FindingKind) -> bool {
             lost_data
                 || is_bad_pointer
                 || is_bad_access
-                || matches!(cause, UninitializedRead | ResultByValue | ResultNotCopiedBack)
+                || matches!(cause, UninitializedRead | ResultByValue)
         }
         // A pointer that a helper kept to itself is null or wild everywhere else.
         FailedCall | UnreadError | WrongCopyDirection | HostPointerArgument => {

@@ -29,9 +29,12 @@ pub fn never_read(evidence: &Evidence) -> Vec<Lead> {
         let is_all = !output.had_other_use;
         let overwritten = output.overwritten_by.clone().filter(|_| is_all).map(Sign::Overwritten);
         let sign = overwritten
-            .or_else(|| fetched_another(evidence, output))
+            .or_else(|| fetched_another(output))
             .or_else(|| reads_old_values(evidence, output));
-        let has_download = evidence.copies().any(|(_, copy)| copy.from.buffer().is_some());
+        let first_launch = evidence.accepted_launches().map(|(call, _)| call.first).min();
+        let has_download = evidence
+            .copies()
+            .any(|(call, copy)| copy.from.buffer().is_some() && Some(call.last) > first_launch);
         let (site, weight) = match &sign {
             Some(Sign::Overwritten(site) | Sign::FetchedAnother { site, .. }) => {
                 (site, Weight::Certain)
@@ -50,17 +53,10 @@ pub fn never_read(evidence: &Evidence) -> Vec<Lead> {
     evidence.seen().filter_map(find).collect()
 }
 
-/// After the last launch, none of whose work is read, the host fetches one of its inputs.
-fn fetched_another(evidence: &Evidence, output: &NeverRead) -> Option<Sign> {
-    let last = evidence.accepted_launches().map(|(call, _)| call.last).max()?;
-    let mut downloads = evidence.copies().filter(|(call, _)| call.first > last && !call.failed());
-    let (call, copy) = downloads.find(|(_, copy)| {
-        let mut uses = copy.from.buffer().into_iter().flat_map(|id| evidence.uses(id));
-        uses.any(|used| used.call.last == last)
-    })?;
-    let buffer = evidence.buffer(copy.from)?.name.clone();
+fn fetched_another(output: &NeverRead) -> Option<Sign> {
+    let (buffer, site) = output.fetched_instead.clone()?;
     (output.is_last_launch && !output.had_other_use)
-        .then(|| Sign::FetchedAnother { buffer, site: call.site.clone() })
+        .then_some(Sign::FetchedAnother { buffer, site })
 }
 
 /// Host code below the launch reads the array that the buffer was uploaded from, or a variable that nothing sets.

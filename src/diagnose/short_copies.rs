@@ -1,7 +1,7 @@
 //! Copies that stop exactly where a slip in their size would have them stop.
 
 use super::copies::is_on_device;
-use super::evidence::{Evidence, SIZE};
+use super::evidence::{DESTINATION, Evidence, SIZE, SOURCE};
 use super::finding::{Lead, Weight};
 use super::{Cause, Slip};
 use crate::run::{BufferId, Call, FindingKind, Memory, Op, Pointer};
@@ -38,16 +38,15 @@ fn slip(evidence: &Evidence, call: &Call, id: BufferId, moved: u64) -> Option<(S
     let (scopes, buffer) = (evidence.scopes(), evidence.run.buffer(id)?);
     let factors =
         evidence.argument(call, SIZE).map_or(Vec::new(), |size| scopes.factors(&size.value));
+    let is_one_value = |end| {
+        evidence.argument(call, end).is_some_and(|it| it.is_address && !it.text.contains('['))
+    };
+    if [DESTINATION, SOURCE].into_iter().any(is_one_value) {
+        return None;
+    }
     if let [&Expression::SizeOfVariable(measured)] = factors[..] {
         return match (scopes.variables[measured].form, moved) {
-            (Form::Pointer, POINTER_BYTES)
-                if evidence
-                    .argument(call, 0)
-                    .zip(evidence.argument(call, 1))
-                    .is_some_and(|(to, from)| !to.is_address && !from.is_address) =>
-            {
-                Some((Slip::SizeOfPointer, Weight::Certain))
-            }
+            (Form::Pointer, POINTER_BYTES) => Some((Slip::SizeOfPointer, Weight::Certain)),
             (Form::Vector, VECTOR_BYTES) => Some((Slip::SizeOfVector, Weight::Certain)),
             _ => None,
         };
@@ -59,7 +58,9 @@ fn slip(evidence: &Evidence, call: &Call, id: BufferId, moved: u64) -> Option<(S
     let launches = || evidence.uses(id).map(|used| used.launch);
     let is_one_for_each_block =
         launches().any(|it| it.grid.count().saturating_mul(element) == moved);
-    if moved == element || is_one_for_each_block {
+    let is_one_element = moved == element && buffer.memory != Memory::Symbol;
+    let is_lone_size = matches!(factors[..], [Expression::SizeOfType(_)]);
+    if is_one_element || is_lone_size || is_one_for_each_block {
         return None;
     }
     let (elements, each) = (buffer.bytes / element, moved * element / buffer.bytes);

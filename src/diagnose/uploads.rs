@@ -20,12 +20,17 @@ pub fn stale_upload(evidence: &Evidence) -> Vec<Lead> {
         let is_input = downloads.all(|(call, _)| {
             evidence.argument(call, DESTINATION).map(|it| &it.text) == array.as_ref()
         });
+        let source = upload.and_then(|(call, _)| evidence.variable(call, SOURCE));
+        let is_used_later =
+            |it: &Mention| it.site() > launch && evidence.scopes().callee(it) != Some("free");
+        let is_done_with =
+            source.is_some_and(|it| !it.is_parameter && !it.mentions.iter().any(is_used_later));
         let lead = seen.explained(
             FindingKind::StaleUpload,
             seen.site,
             Cause::StaleUpload { array, launch: launch.clone() },
         );
-        Some(lead.certain_if(*was_blank && is_input, Weight::Likely))
+        Some(lead.certain_if(*was_blank && (is_input || is_done_with), Weight::Likely))
     };
     evidence.seen().filter_map(find).collect()
 }

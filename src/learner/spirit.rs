@@ -7,7 +7,7 @@ use crate::source::scopes::Scopes;
 
 /// An attempt's busiest thread, or block, may have this many times the work that it need have.
 const GENEROUS: u64 = 16;
-/// So many fill the simulated card, and a fix that sizes its grid by the card gets no more.
+/// A fix may well use a grid of a fixed size, so no more than these are ever asked of it.
 const ENOUGH_THREADS: u64 = 8192;
 const ENOUGH_BLOCKS: u64 = 32;
 

@@ -43,6 +43,10 @@ pub enum Fact {
     /// What the kernel printed came only after the program had ended.
     LostOutput,
     NeverRead(NeverRead),
+    /// Nothing used the results of any launch of this kernel that read unwritten memory.
+    OnlyWarmedUp {
+        kernel: Arc<str>,
+    },
     /// This launch wrote over a part of what `earlier` wrote, and nothing ever read the rest.
     Superseded {
         buffer: String,
@@ -242,7 +246,7 @@ pub struct Race {
     pub rival_effect: Effect,
     /// All the lanes of the warp went to this one place.
     pub is_crowd: bool,
-    /// What is stored there combines other values, and the place is not each lane's own.
+    /// The store builds on what was there, and the place is not each lane's own.
     pub is_tally: bool,
 }
 
@@ -297,6 +301,10 @@ pub enum Mishap {
     OutsideOwnMask {
         members: u32,
     },
+    /// In a shuffle, every lane takes its value from one that is not in the mask.
+    AbsentSources {
+        source: u16,
+    },
     /// It waits in a warp operation for a lane that never comes.
     Stranded {
         missing: u16,
@@ -333,6 +341,8 @@ pub struct NeverRead {
     /// Something else of the launch's was read, or it printed.
     pub had_other_use: bool,
     pub overwritten_by: Option<Site>,
+    /// An input of the launch that the host fetched, as much of it as of the output, and the copy.
+    pub fetched_instead: Option<(String, Site)>,
 }
 
 /// A download of a buffer that a kernel was given, and that no kernel ever wrote.

@@ -96,11 +96,11 @@ impl Callers {
         found
     }
 
-    /// The lines of the program's own that are on the stack, innermost first.
-    pub fn own_sites(&mut self) -> Vec<Site> {
+    /// The lines of the program's own that are on the stack, innermost first, each with its return address.
+    pub fn own_sites(&mut self) -> Vec<(Site, usize)> {
         let mut sites = Vec::new();
         walk_stack(&mut |frame| {
-            sites.extend(self.known_site(frame.returns_to).clone());
+            sites.extend(self.known_site(frame.returns_to).clone().zip(Some(frame.returns_to)));
             true
         });
         sites

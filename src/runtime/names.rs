@@ -15,13 +15,15 @@ pub struct Names {
     scopes: OnceCell<Scopes>,
     /// Those that no other line of the program calls, so that the stack need not be walked again.
     in_main: FxHashSet<Place>,
-    known: FxHashMap<(String, Vec<Site>), String>,
+    known: FxHashMap<(String, Vec<(Site, usize)>), String>,
+    /// The calls from one line to another, which are taken to come in the order in which they are written.
+    returns: FxHashMap<[Site; 2], Vec<usize>>,
 }
 
 impl Names {
     pub fn new(program: &'static Program) -> Self {
-        let (in_main, known) = Default::default();
-        Self { program, scopes: OnceCell::new(), in_main, known }
+        let (in_main, known, returns) = Default::default();
+        Self { program, scopes: OnceCell::new(), in_main, known, returns }
     }
 
     /// `own` is the name on the line that allocates.
@@ -31,11 +33,14 @@ impl Names {
             self.in_main.insert(place);
             return own;
         }
-        let follow = |(own, sites): &(String, Vec<Site>)| {
+        let follow = |(own, sites): &(String, Vec<(Site, usize)>)| {
             let (scopes, mut name) =
                 (self.scopes.get_or_init(|| Scopes::of(self.program)), own.clone());
-            for [inner, outer] in sites.array_windows() {
-                match scopes.callers_name(&name, inner, outer) {
+            for [(inner, _), (outer, returns_to)] in sites.array_windows() {
+                let calls = self.returns.entry([inner.clone(), outer.clone()]).or_default();
+                calls.extend((!calls.contains(returns_to)).then_some(*returns_to));
+                let earlier = calls.iter().take_while(|it| *it != returns_to).count();
+                match scopes.callers_name(&name, inner, outer, earlier) {
                     Some(callers) => name = callers,
                     None => break,
                 }

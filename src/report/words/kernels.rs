@@ -149,6 +149,12 @@ impl Words<'_> {
             Some(Cure::SecondLaunch) => {
                 " To put the blocks in order, end the kernel there and launch another."
             }
+            _ if race.cell.is_shared()
+                && act.effect != race.rival_effect
+                && race.site == race.rival_site =>
+            {
+                " Read into a local variable, then call `__syncthreads()`, and then write."
+            }
             _ if race.cell.is_shared() && act.effect != race.rival_effect => {
                 " Put `__syncthreads()` between the two."
             }
@@ -268,6 +274,7 @@ fn mishap(mishap: &Mishap, verb: &str) -> String {
         ),
         Mishap::DividedByZero => "divides an integer by zero. A GPU goes on, with a meaningless result.".to_owned(),
         Mishap::OutsideOwnMask { members } => format!("takes part in a warp operation whose mask, {members:#010x}, leaves it out. Every lane that makes the call must have its bit in the mask."),
+        Mishap::AbsentSources { source } => format!("shuffles a value from lane {source}, which is not in the mask, and so does every other lane here. Such a value is undefined: the lanes that give must make the call too, and be in the mask."),
         Mishap::Stranded { missing } => format!("waits in a warp operation for thread {missing}, which its mask names and which never comes. Leave that lane out of the mask, or let it make the call too."),
         Mishap::FailedAssert { ref text } => fault(&format!("fails `assert({text})`"), 710),
         Mishap::Trapped => fault("reaches a trap, such as `__trap()` or a library's failed check", 719),

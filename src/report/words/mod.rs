@@ -44,7 +44,7 @@ pub fn message(finding: &Finding, run: &Run) -> String {
         }
         Cause::UnsetVariable { name, declared } => words.unset_variable(name, declared),
         Cause::LostParameter { name, function } => words.lost_parameter(name, function.as_deref()),
-        Cause::DeadValue { name, buffer } => words.dead_value(name, buffer),
+        Cause::DeadValue { name, buffer, is_copy } => words.dead_value(name, buffer, *is_copy),
         Cause::EarlyReturn { act, read } => words.early_return(act, read),
         Cause::ShortFill { act, read } => words.short_fill(act, read),
         Cause::ForeignPitch { act, owner, pitch } => words.foreign_pitch(act, owner, *pitch),
@@ -120,6 +120,7 @@ impl Words<'_> {
             Fact::UnsetRegister
             | Fact::UnusedArgument { .. }
             | Fact::LostOutput
+            | Fact::OnlyWarmedUp { .. }
             | Fact::NeverRead(_)
             | Fact::ChangedAfterUpload { .. }
             | Fact::Pitched { .. }

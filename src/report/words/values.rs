@@ -51,9 +51,17 @@ impl Words<'_> {
         }
     }
 
-    pub(super) fn dead_value(&self, name: &str, buffer: &str) -> String {
+    pub(super) fn dead_value(&self, name: &str, buffer: &str, is_copy: bool) -> String {
+        let what = match is_copy {
+            true => format!(
+                "copies an element into the local variable `{name}`, and later lines change only that copy"
+            ),
+            false => {
+                format!("puts a result in the local variable `{name}`, and nothing reads it again")
+            }
+        };
         format!(
-            "{} puts a result in the local variable `{name}`, and nothing reads it again. The kernel never stores anything in `{buffer}`, which the host then copies back.",
+            "{} {what}. The kernel never stores anything in `{buffer}`, which the host then copies back.",
             self.at
         )
     }

@@ -111,6 +111,18 @@ impl<O: Observer> Turn<'_, O> {
             let members = brought.members[lane] as Mask;
             self.mishap(collective.point, lane, Mishap::OutsideOwnMask { members });
         }
+        if let (Exchange::Shuffle(shuffle), true) = (collective.operation, brought.lanes != ALL) {
+            let [_, steps, segments] = &brought.sources;
+            let source = |lane: usize| partner(shuffle, lane, steps[lane], segments[lane]);
+            let is_absent = |lane| {
+                source(lane) >= 0
+                    && !has_lane(brought.members[lane] as Mask, source(lane) as usize % LANES)
+            };
+            if lanes(brought.lanes).all(is_absent) {
+                let source = source(first_lane(mask)) as u16;
+                self.mishap(collective.point, first_lane(mask), Mishap::AbsentSources { source });
+            }
+        }
         let results = results(collective.operation, brought);
         for (&target, values) in collective.targets.iter().zip(results) {
             self.warp.stack.registers[frame].set_row(target, values, mask);

@@ -29,6 +29,8 @@ pub struct Point {
     pub variance: Variance,
     /// It stores a value that combines others, as a sum does.
     pub combines: bool,
+    /// It stores what it has loaded from the same address, changed.
+    pub updates_in_place: bool,
     /// It stores a real number that it did not merely copy.
     pub computes_real: bool,
     pub is_compare_and_swap: bool,

@@ -33,7 +33,8 @@ pub use lower::{Sites, lower};
 pub use memory::{AddressSpace, Arena, BufferIndex, Bytes, CROWDED, Extent, ROOMY};
 pub use registers::{ALL, LANES, Mask, first_lane, lanes, last_lane, mask_where};
 
-pub const MULTIPROCESSORS: u32 = 4;
+/// As many as the H100 has, so that a grid which is sized by the card is the same on both.
+pub const MULTIPROCESSORS: u32 = 132;
 
 /// What all blocks of one launch have in common.
 pub struct Launch<'l> {

@@ -1,8 +1,8 @@
 //! What becomes of a buffer's contents: who writes them, and whether anything ever takes them.
 
 use std::ops::Range;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use crate::run::{Fact, FetchedUnchanged, Launched, NeverRead, Observation, Site};
 
@@ -11,11 +11,21 @@ pub struct Author {
     pub launch: Arc<Launched>,
     /// Anything of its work has been read, printed or left where the host sees it.
     was_of_use: AtomicBool,
+    /// The first buffer to be fetched of those that it can only read: its name and size, and the copy.
+    fetched_input: OnceLock<(String, u64, Site)>,
 }
 
 impl Author {
     pub fn new(launch: Arc<Launched>) -> Arc<Self> {
-        Arc::new(Self { launch, was_of_use: AtomicBool::new(false) })
+        Arc::new(Self {
+            launch,
+            was_of_use: AtomicBool::new(false),
+            fetched_input: OnceLock::new(),
+        })
+    }
+
+    pub fn was_of_use(&self) -> bool {
+        self.was_of_use.load(Ordering::Relaxed)
     }
 
     pub fn note_use(&self) {
@@ -32,8 +42,8 @@ struct Output {
 
 #[derive(Default)]
 pub struct History {
-    /// The latest launch that was handed the buffer.
-    given_to: Option<Arc<Launched>>,
+    /// The latest launch that was handed the buffer, and whether that one could write it.
+    given_to: Option<(Arc<Author>, bool)>,
     could_be_written: bool,
     output: Option<Output>,
     /// An unread output, and the later and smaller one that took its place.
@@ -62,8 +72,10 @@ pub struct Closed {
 }
 
 impl History {
-    pub fn given(&mut self, launch: &Arc<Launched>, could_write: bool) {
-        self.given_to = Some(launch.clone());
+    pub fn given(&mut self, author: &Arc<Author>, could_write: bool) {
+        let already =
+            self.given_to.as_ref().is_some_and(|(it, could)| *could && Arc::ptr_eq(it, author));
+        self.given_to = Some((author.clone(), could_write || already));
         self.could_be_written |= could_write;
     }
 
@@ -82,10 +94,17 @@ impl History {
         self.superseded = old.map(|old| (old, author.launch.clone(), span));
     }
 
-    pub fn fetched(&mut self, site: &Site, span: &Range<u64>, held_nothing: bool) {
+    pub fn fetched(&mut self, site: &Site, span: &Range<u64>, name: &str, held_nothing: bool) {
         self.was_fetched = true;
-        if let (None, Some(launch)) = (&self.fetch, &self.given_to) {
-            self.fetch = Some((site.clone(), launch.clone(), held_nothing));
+        if let Some((author, could_write)) = &self.given_to {
+            self.fetch.get_or_insert_with(|| (site.clone(), author.launch.clone(), held_nothing));
+            if *could_write {
+                author.note_use();
+            } else {
+                author
+                    .fetched_input
+                    .get_or_init(|| (name.to_owned(), span.end - span.start, site.clone()));
+            }
         }
         self.take(span);
     }
@@ -122,8 +141,7 @@ impl History {
             },
         });
         let elements = |span: &Range<u64>| (span.end - span.start) / about.element_bytes;
-        let superseded =
-            self.superseded.filter(|(old, ..)| !old.author.was_of_use.load(Ordering::Relaxed));
+        let superseded = self.superseded.filter(|(old, ..)| !old.author.was_of_use());
         let superseded = superseded.map(|(old, later, span)| Observation {
             site: later.site.clone(),
             fact: Fact::Superseded {
@@ -147,11 +165,14 @@ impl Closed {
 
     /// Once the program has ended. `last` is its last launch.
     pub fn conclude(self, last: Option<&Arc<Author>>) -> impl Iterator<Item = Observation> {
-        let unread = self.unread.map(|(buffer, Output { author, overwritten_by, .. })| {
+        let unread = self.unread.map(|(buffer, Output { author, overwritten_by, span })| {
+            let in_its_place =
+                author.fetched_input.get().filter(|(_, bytes, _)| *bytes >= span.end - span.start);
             let unread = NeverRead {
                 launch: author.launch.clone(),
                 is_last_launch: last.is_some_and(|last| Arc::ptr_eq(last, &author)),
-                had_other_use: author.was_of_use.load(Ordering::Relaxed),
+                had_other_use: author.was_of_use(),
+                fetched_instead: in_its_place.map(|(name, _, site)| (name.clone(), site.clone())),
                 buffer,
                 overwritten_by,
             };

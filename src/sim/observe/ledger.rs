@@ -54,6 +54,8 @@ pub struct Ledger {
     pub launches: Launches,
     closed: Vec<Closed>,
     last_author: Option<Arc<Author>>,
+    /// The launches that read unwritten memory.
+    blind_authors: Vec<Arc<Author>>,
 }
 
 /// A launch that has just run.
@@ -65,6 +67,7 @@ pub struct Occasion<'o> {
     /// Equal for launches with the same kernel, shape and arguments.
     pub identity: u64,
     pub printed: bool,
+    pub read_unwritten: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -219,7 +222,13 @@ impl Ledger {
             effort: is_judged.then(Effort::default),
             expects_finite: !program.mentions(&DELIBERATE),
         };
-        Self { records: Vec::new(), closed: Vec::new(), last_author: None, launches }
+        Self {
+            records: Vec::new(),
+            closed: Vec::new(),
+            last_author: None,
+            blind_authors: Vec::new(),
+            launches,
+        }
     }
 
     pub fn report(&mut self, site: Site, fact: Fact) {
@@ -231,9 +240,12 @@ impl Ledger {
         if occasion.printed {
             author.note_use();
         }
+        if occasion.read_unwritten && self.blind_authors.len() < MAX_CLOSED {
+            self.blind_authors.push(author.clone());
+        }
         for pointed in occasion.pointers {
             let could_write = occasion.code.parameters[pointed.parameter].may_be_written_through;
-            self.records[pointed.buffer.0 as usize].history.given(launched, could_write);
+            self.records[pointed.buffer.0 as usize].history.given(&author, could_write);
         }
         for Used { buffer, was_read, written } in uses {
             let record = &mut self.records[buffer.0 as usize];
@@ -287,7 +299,7 @@ impl Ledger {
             open.is_used |= open.gap.buffer == buffer && offsets.contains(&open.gap.offset);
         }
         let record = &mut self.records[buffer.0 as usize];
-        record.history.fetched(site, offsets, record.defined.count() == 0);
+        record.history.fetched(site, offsets, &record.name, record.defined.count() == 0);
         record.defined.count_in(offsets.clone()) > 0
     }
 
@@ -325,6 +337,14 @@ impl Ledger {
         for closed in std::mem::take(&mut self.closed) {
             for Observation { site, fact } in closed.conclude(self.last_author.as_ref()) {
                 self.launches.reporter.report(site, fact);
+            }
+        }
+        let blind = std::mem::take(&mut self.blind_authors);
+        for Launched { kernel, site, .. } in
+            blind.iter().map(|it| &*it.launch).filter(|_| blind.len() < MAX_CLOSED)
+        {
+            if !blind.iter().any(|it| it.launch.kernel == *kernel && it.was_of_use()) {
+                self.report(site.clone(), Fact::OnlyWarmedUp { kernel: kernel.clone() });
             }
         }
         self.launches.effort.inspect(|&effort| self.launches.reporter.log(&Entry::Effort(effort)));

@@ -72,7 +72,14 @@ impl Naming<'_, '_> {
                 Deed::Unwritten { cell: cell(element), is_partly_written, short_fill }
             }
             Sight::Race { element, rival, kind, shape } => {
-                let combines = |point| self.watch.launch.point(point).combines;
+                let adds_up = |point| {
+                    let about = self.watch.launch.point(point);
+                    match shape {
+                        Shape::Uniform => about.combines || about.updates_in_place,
+                        Shape::Scattered => about.updates_in_place,
+                        Shape::Contiguous => false,
+                    }
+                };
                 let race = Race {
                     cell: cell(element),
                     site: site.clone(),
@@ -80,8 +87,7 @@ impl Naming<'_, '_> {
                     rival_site: self.site(rival.point),
                     rival_effect: self.effect(rival.point),
                     is_crowd: shape == Shape::Uniform,
-                    is_tally: shape != Shape::Contiguous
-                        && (combines(seen.point) || combines(rival.point)),
+                    is_tally: adds_up(seen.point) || adds_up(rival.point),
                     kind,
                 };
                 // In shared memory the cure is a barrier, and the reader is where it is missed.

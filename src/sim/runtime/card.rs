@@ -1,4 +1,4 @@
-//! The card that the simulator poses as: a small one of compute capability 9.0.
+//! The card that the simulator poses as: an H100 with less memory.
 
 use super::{INVALID, Machine};
 use crate::api::{self, Address, Answer, Call};
@@ -23,7 +23,7 @@ pub const STACK_LIMIT: usize = 0;
 pub const HEAP_LIMIT: usize = 2;
 
 /// Each by its number in `cudaDeviceAttr` and its name in `cudaDeviceProp`. The rest are 0.
-const PROPERTIES: [(i32, &str, u64); 32] = [
+const PROPERTIES: [(i32, &str, u64); 34] = [
     (9, "totalConstMem", 65_536),
     (10, "warpSize", 32),
     (11, "memPitch", i32::MAX as u64),
@@ -54,6 +54,8 @@ const PROPERTIES: [(i32, &str, u64); 32] = [
     (97, "sharedMemPerBlockOptin", MAX_SHARED_BYTES),
     (99, "hostRegisterSupported", 1),
     (106, "maxBlocksPerMultiProcessor", BLOCKS_PER_MULTIPROCESSOR),
+    (108, "persistingL2CacheMaxSize", 1 << 19),
+    (109, "accessPolicyMaxWindowSize", 1 << 27),
     (111, "reservedSharedMemPerBlock", RESERVED_SHARED_BYTES),
     (115, "memoryPoolsSupported", 1),
 ];
@@ -105,6 +107,10 @@ pub fn answer(call: &Call, runtime_version: u32) -> Option<Answer> {
         "cudaStreamIsCapturing" | "cudaStreamGetDevice" | "cudaStreamGetPriority" => {
             api::write(second, 0)
         }
+        // There is one pool, which keeps nothing back.
+        "cudaDeviceGetDefaultMemPool" | "cudaDeviceGetMemPool" => {
+            only(call.arguments.int(1)).and_then(|()| api::write(first, 1u64))
+        }
         "cudaDeviceGetStreamPriorityRange" => {
             api::write(first, 0).or(Ok(())).and(api::write(second, -5).or(Ok(())))
         }
@@ -116,6 +122,8 @@ pub fn answer(call: &Call, runtime_version: u32) -> Option<Answer> {
         | "cudaProfilerStart"
         | "cudaProfilerStop"
         | "cudaMemAdvise"
+        | "cudaMemPoolSetAttribute"
+        | "cudaMemPoolTrimTo"
         | "cudaStreamAttachMemAsync"
         | "cudaStreamSetAttribute"
         | "cudaCtxResetPersistingL2Cache" => Ok(()),

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use crate::sim::exec::{Block, Cycle, Pause, Postponed, Stop};
+use crate::sim::exec::{Block, Cycle, MULTIPROCESSORS, Pause, Postponed, Stop};
 use crate::sim::locked;
 use crate::sim::observe::{Objection, Seen, Watch, Witness};
 use crate::trace::Counter;
@@ -15,8 +15,8 @@ use crate::trace::Counter;
 const WORTH_SHARING: Duration = Duration::from_micros(60);
 /// A core takes blocks of about so many threads in all at a time.
 const THREADS_IN_A_BATCH: u64 = 8192;
-/// Blocks that wait for each other. A real card holds only a few thousand too.
-const MAX_RESIDENT: usize = 4096;
+/// Blocks that wait for each other. The card holds no more at once either.
+const MAX_RESIDENT: usize = 32 * MULTIPROCESSORS as usize;
 /// After so long, the pace so far tells whether the launch can finish in time.
 const TRIAL: Duration = Duration::from_millis(700);
 /// A card's buffer for `printf` drops text as well.

@@ -166,6 +166,11 @@ impl Machine {
             pointers: &launch.pointers,
             identity: FxBuildHasher.hash_one((&kernel.name, launched.grid, &launch.arguments)),
             printed: !outcome.output.is_empty(),
+            read_unwritten: outcome
+                .seen
+                .sightings
+                .iter()
+                .any(|it| matches!(it.sight, Sight::Unwritten { .. })),
         };
         let footprint = self.ledger.launches.conclude(&watch, &occasion, &outcome.seen);
         let uses = watch.into_uses();

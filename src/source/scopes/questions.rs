@@ -256,19 +256,35 @@ impl Scopes {
     }
 
     /// What the caller on line `outer` calls the thing that line `inner` knows as `name`.
-    pub fn callers_name(&self, name: &str, inner: &Site, outer: &Site) -> Option<String> {
+    /// That line makes so many `earlier` calls of the same function.
+    pub fn callers_name(
+        &self,
+        name: &str,
+        inner: &Site,
+        outer: &Site,
+        earlier: usize,
+    ) -> Option<String> {
         let (function, name) = (self.function_at(inner)?, name.trim_start_matches('*'));
         let (root, rest) = name.split_at(name.find(['.', '-', '[']).unwrap_or(name.len()));
         let Some(variable) = self.variable_at(root, inner) else {
             // It is a member, and the caller's line makes its object.
             let is_object =
                 |it: &&Variable| it.site() == outer && it.kind.starts_with(&function.name);
-            return self.variables.iter().find(is_object).map(|it| format!("{}.{name}", it.name));
+            return self
+                .variables
+                .iter()
+                .filter(is_object)
+                .nth(earlier)
+                .map(|it| format!("{}.{name}", it.name));
         };
         let is_it = |id: &Option<VariableId>| {
             id.is_some_and(|id| std::ptr::eq(&self.variables[id], variable))
         };
-        let call = self.call_at(outer, &function.name)?;
+        let call = self
+            .calls
+            .iter()
+            .filter(|it| it.function == function.name && it.lines.hold(outer))
+            .nth(earlier)?;
         match function.parameters.iter().position(is_it) {
             Some(position) => {
                 let argument = call.arguments.get(position)?;

@@ -54,7 +54,8 @@ fn a_buffer_has_its_callers_name() {
     let all = scopes(
         "float *make() { float *p; return p; }\nvoid fill(M *m, float **q) {}\nvoid f() {\nfloat *a = make();\nfill(&b, &c); }",
     );
-    let name = |name, inner, outer| all.callers_name(name, &Site::main(inner), &Site::main(outer));
+    let name =
+        |name, inner, outer| all.callers_name(name, &Site::main(inner), &Site::main(outer), 0);
     let names = [name("p", 1, 4), name("m->data", 2, 5), name("q", 2, 5)];
     assert_eq!(names.map(Option::unwrap), ["a", "b.data", "c"]);
 }

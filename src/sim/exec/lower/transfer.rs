@@ -109,6 +109,10 @@ impl<'t> Lowering<'_, '_, 't> {
             point.variance = flow.variance(value);
             point.combines =
                 makers.iter().any(|it| COMBINING.contains(&it.opcode) && of_values(it.sources()));
+            let mut inputs =
+                makers.iter().flat_map(|it| it.sources()).flat_map(|it| flow.makers(it));
+            point.updates_in_place =
+                inputs.any(|it| it.opcode == "ld" && it.address() == instruction.address());
             point.computes_real = matches!(element, Type::F32 | Type::F64)
                 && makers.iter().any(|it| it.opcode != "ld");
         } else if instruction.opcode == "red" {
