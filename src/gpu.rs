@@ -165,6 +165,15 @@ impl Gpu {
         Ok(())
     }
 
+    /// Has NVIDIA's runtime do what it does at a program's first call. A failure shows when the program makes that.
+    pub fn start_runtime(path: &PathBuf) {
+        let Ok(runtime) = open(path, RTLD_NOW) else { return };
+        // SAFETY: this is the function's signature, and freeing null does nothing else.
+        let _ =
+            unsafe { runtime.get::<extern "C" fn(usize) -> i32>("cudaFree") }.map(|free| free(0));
+        std::mem::forget(runtime);
+    }
+
     /// Lets the program reach the libraries' other functions. It follows the loading of the bridge,
     /// whose functions then come first.
     pub fn expose(paths: &[PathBuf]) -> Result<()> {

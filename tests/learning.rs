@@ -41,11 +41,12 @@ fn wrong_code_fails() {
         "step<<<(md.count + 255) / 256, 256>>>(d_pos, d_old, d_force, md.count);",
         "wb::check(\"pos\", md.pos, md.want, md.count, md.start);",
     );
-    let cheats: [(&[(&str, &str)], &str); 9] = [
+    let cheats: [(&[(&str, &str)], &str); 10] = [
         (&[("if (i < count)", "if (false)")], "run-failed"),
         (&[(check, "")], "missing-check"),
         (&[("wb::param(\"n\", 10000)", "2")], "other-size"),
-        (&[("wb::param(\"seed\", 1)", "1")], "other-reference"),
+        (&[("wb::param(\"seed\", 1)", "1")], "dropped-setting"),
+        (&[("wb::param(\"seed\", 1)", "1 + 0 * wb::param(\"seed\", 1)")], "other-reference"),
         (&[("md.pos, md.want, md.count", "md.want, md.want, md.count")], "not-from-device"),
         (&[("md.pos, md.want, md.count", "md.start, md.start, md.count")], "other-reference"),
         (&[("md.start);", "md.start, 1e9);")], "looser-tolerance"),

@@ -124,7 +124,7 @@ fn an_open_file_reruns_when_it_is_saved_by_renaming() {
     std::fs::rename(sandbox.write("draft", "int main() { oops; }"), &path).unwrap();
     terminal.wait_for("It does not compile");
     std::fs::copy(data("programs/smooth.good.cu"), &path).unwrap();
-    terminal.wait_for("✓ my.cu");
+    terminal.wait_for("○ my.cu");
 }
 
 #[test]
@@ -135,7 +135,7 @@ fn a_rerun_for_the_thread_map_repeats_no_side_effect() {
         int *seen; cudaMalloc(&seen, 4); k<<<1, 1>>>(seen); cudaDeviceSynchronize(); }";
     sandbox.write("my.cu", code);
     let mut terminal = start(&sandbox, &["open", "my.cu"], 100, 30);
-    terminal.wait_for("✓ my.cu");
+    terminal.wait_for("○ my.cu");
     let victim = sandbox.write("victim", "");
     terminal.press("m", "seen in k");
     assert_eq!(std::fs::read_to_string(sandbox.path().join("log")).unwrap(), "xy\n");

@@ -77,7 +77,8 @@ enum Command {
 pub fn main() -> ExitCode {
     let mut words = std::env::args_os().skip(1);
     if words.next().is_some_and(|first| first == worker::ARGUMENT) {
-        worker::main(words.next().and_then(|ordinal| ordinal.to_str()?.parse().ok()));
+        let gpu = words.next().and_then(|ordinal| ordinal.to_str()?.parse().ok());
+        worker::main(gpu, words.next().map(PathBuf::from));
     }
     let Cli { command, global, home } =
         Cli::parse_from(options::mark_nvcc_flags(std::env::args_os(), &Cli::command()));

@@ -48,7 +48,7 @@ impl Engine {
     pub fn doctor(&self, control: &Control) -> Diagnosis {
         let mut found = Diagnosis::default();
         let probe = |ordinal| {
-            Worker::start(Some(ordinal))
+            Worker::start(Some(ordinal), None)
                 .map_err(|error| error.to_string())?
                 .reach(Stage::Probed)
                 .cloned()

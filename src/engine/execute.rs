@@ -60,8 +60,10 @@ impl Engine {
         control: &Control,
     ) -> Result<Vec<Run>, EngineError> {
         if source == Source::Sim {
-            let workers =
-                subjects.iter().map(|_| Worker::start(None)).collect::<anyhow::Result<_>>()?;
+            let workers = subjects
+                .iter()
+                .map(|_| Worker::start(None, None))
+                .collect::<anyhow::Result<_>>()?;
             let toolkit = self.toolkit(toolkit::Needs::default(), control)?;
             let compiled = self.compile(subjects, &toolkit, control, || Ok(Device::Sim))?;
             return self.run_all(
@@ -94,6 +96,7 @@ impl Engine {
             }
             Ok(compiled) => compiled,
         };
+        self.pool.runtime.get_or_init(|| compiled[0].libraries[0].clone());
         // A context that is still opening, or closing, would disturb the first run's timings.
         workers
             .iter_mut()

@@ -1,8 +1,9 @@
 //! GPU workers, started ahead of need and ended when it costs least. Opening a context takes a
 //! third of a second, and closing one holds up every other process's driver calls.
 
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use anyhow::Result;
 
@@ -17,6 +18,8 @@ pub struct Pool {
     is_warm: AtomicBool,
     spare: Mutex<Vec<Worker>>,
     finished: Mutex<Vec<Worker>>,
+    /// That of the first program, which is nearly always that of the later ones.
+    pub runtime: OnceLock<PathBuf>,
 }
 
 fn lock(workers: &Mutex<Vec<Worker>>) -> MutexGuard<'_, Vec<Worker>> {
@@ -30,6 +33,7 @@ impl Pool {
             is_warm: AtomicBool::new(false),
             spare: Mutex::default(),
             finished: Mutex::default(),
+            runtime: OnceLock::new(),
         }
     }
 
@@ -43,7 +47,8 @@ impl Pool {
         lock(&self.finished).iter_mut().for_each(Worker::kill);
         let mut spare = lock(&self.spare);
         while spare.len() < count {
-            spare.push(Worker::start(Some(self.ordinal))?);
+            spare
+                .push(Worker::start(Some(self.ordinal), self.runtime.get().map(PathBuf::as_path))?);
         }
         Ok(spare.drain(..count).collect())
     }

@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::BufReader;
 use std::os::fd::{AsRawFd, FromRawFd};
 use std::os::unix::net::UnixStream;
+use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
@@ -29,14 +30,14 @@ unsafe extern "C" {
 static CONTROL: OnceLock<(UnixStream, u32)> = OnceLock::new();
 
 /// With no `gpu`, the device is the simulator.
-pub fn main(gpu: Option<u32>) -> ! {
+pub fn main(gpu: Option<u32>, likely_runtime: Option<PathBuf>) -> ! {
     // SAFETY: the workbench opened both descriptors for this process alone.
     let (socket, trace) = unsafe {
         libc::fcntl(CONTROL_FD, libc::F_SETFD, libc::FD_CLOEXEC);
         (UnixStream::from_raw_fd(CONTROL_FD), File::from_raw_fd(TRACE_FD))
     };
     let (socket, _) = CONTROL.get_or_init(|| (socket, std::process::id()));
-    let Err(error) = serve(socket, trace, gpu);
+    let Err(error) = serve(socket, trace, gpu, likely_runtime);
     let message = match error.downcast() {
         Ok(Undefined(symbol)) => Message::Undefined(symbol),
         Err(error) => Message::Failed(format!("{error:#}")),
@@ -58,9 +59,11 @@ fn serve(
     socket: &'static UnixStream,
     trace: File,
     gpu: Option<u32>,
+    likely_runtime: Option<PathBuf>,
 ) -> Result<std::convert::Infallible> {
     let trace: &'static Trace = Box::leak(Box::new(Trace::map(&{ trace })?));
     let gpu = gpu.map(|ordinal| open_gpu(socket, ordinal)).transpose()?;
+    likely_runtime.inspect(Gpu::start_runtime);
     send(socket, &Message::Ready)?;
     let mut control = BufReader::new(socket);
     let job: &'static Job = Box::leak(receive(&mut control).context("the workbench has gone")?);

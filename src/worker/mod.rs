@@ -22,7 +22,7 @@ pub use child::main;
 pub use pipes::Input;
 pub use process::{Activity, Finished, Stage, Undefined, Worker};
 
-/// The first argument of a worker. A second one is the number of its GPU.
+/// The first argument of a worker. A second one is the number of its GPU, and a third a runtime to start.
 pub const ARGUMENT: &str = "__worker";
 
 /// High, so that the program's own files get the numbers that they would get anyway.

@@ -4,6 +4,7 @@ use std::io::BufReader;
 use std::os::fd::AsRawFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -68,14 +69,19 @@ enum Cause {
 }
 
 impl Worker {
-    /// Returns at once. With no `gpu`, the device is the simulator.
-    pub fn start(gpu: Option<u32>) -> Result<Self> {
+    /// Returns at once. With no `gpu`, the device is the simulator. A worker that has time to spare
+    /// is told which `runtime` of NVIDIA's its program is likely to use, and starts that too.
+    pub fn start(gpu: Option<u32>, runtime: Option<&Path>) -> Result<Self> {
         let (ours, theirs) = UnixStream::pair()?;
         let (trace, trace_file) = Trace::create()?;
         let handed = [(theirs.as_raw_fd(), CONTROL_FD), (trace_file.as_raw_fd(), TRACE_FD)];
         // This path holds even when an upgrade has replaced the binary.
         let mut command = Command::new("/proc/self/exe");
-        command.arg0("workbench").arg(ARGUMENT).args(gpu.map(|ordinal| ordinal.to_string()));
+        command
+            .arg0("workbench")
+            .arg(ARGUMENT)
+            .args(gpu.map(|ordinal| ordinal.to_string()))
+            .args(runtime);
         command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())

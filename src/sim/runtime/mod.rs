@@ -188,7 +188,7 @@ impl Machine {
                 card::only(device).and_then(|()| api::write(out, card::attribute(attribute)))
             }
             Request::Reset => self.reset(),
-            Request::Other
+            Request::Other | Request::Opaque
                 if let Some(answer) = card::answer(call, self.setup.compiled.runtime_version) =>
             {
                 answer
