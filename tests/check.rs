@@ -367,3 +367,20 @@ fn the_short_format_has_one_line_for_each_message() {
     );
     assert!(broken.stdout.starts_with("b.cu:2:2: error: "), "{broken:#?}");
 }
+
+/// The codes are an H100's.
+#[test]
+fn an_overrun_of_shared_memory_faults_where_the_card_did() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "a.cu",
+        r#"#include <cstdio>
+        __global__ void k(int *out, int at) { __shared__ volatile int s[33]; s[threadIdx.x] = 1; *out = s[at]; }
+        int main(int, char **words) {
+          int *out; cudaMalloc(&out, 4); k<<<1, 1>>>(out, atoi(words[1])); printf("%d", cudaDeviceSynchronize());
+        }"#,
+    );
+    let code =
+        |at| sandbox.run(&["check", "a.cu", "--json", "--", at]).json()["runs"][0]["stdout"].take();
+    assert_eq!(["-256", "63", "64"].map(code), ["0", "0", "700"]);
+}

@@ -65,7 +65,9 @@ fn slip(evidence: &Evidence, call: &Call, id: BufferId, moved: u64) -> Option<(S
     }
     let (elements, each) = (buffer.bytes / element, moved * element / buffer.bytes);
     let counts_bytes = |factor: &&Expression| match factor {
-        Expression::SizeOfType(kind) => bytes_of(kind).is_none_or(|bytes| bytes == element),
+        Expression::SizeOfType(kind) => bytes_of(kind).is_none_or(|bytes| {
+            bytes == element || evidence.uses(id).any(|it| u64::from(it.element.bytes) == bytes)
+        }),
         Expression::SizeOfVariable(_) | Expression::Binary("/" | ">>", _) => true,
         Expression::Number(number) => *number as u64 == element && factors.len() > 1,
         _ => false,

@@ -63,7 +63,11 @@ fn serve(
 ) -> Result<std::convert::Infallible> {
     let trace: &'static Trace = Box::leak(Box::new(Trace::map(&{ trace })?));
     let gpu = gpu.map(|ordinal| open_gpu(socket, ordinal)).transpose()?;
-    likely_runtime.inspect(Gpu::start_runtime);
+    if let Some(runtime) = &likely_runtime {
+        Gpu::start_runtime(runtime);
+        // SAFETY: every program loads the C++ library, whose initializers have no preconditions.
+        std::mem::forget(unsafe { Library::new("libstdc++.so.6") });
+    }
     send(socket, &Message::Ready)?;
     let mut control = BufReader::new(socket);
     let job: &'static Job = Box::leak(receive(&mut control).context("the workbench has gone")?);

@@ -21,6 +21,10 @@ pub const RUNTIME_HEADERS: [&str; 10] = [
     "vector_types.h",
 ];
 
+/// How the names of `std::stoi` and its like begin. They take a tenth of the time of a build with
+/// `<iostream>`, so a program that names none goes without them.
+const TEXT_CONVERSIONS: [&str; 7] = ["stoi", "stol", "stou", "stof", "stod", "to_wstring", "wcsto"];
+
 /// A file's name in the build folder, and its text. The main file comes first.
 pub type Files = Vec<(String, String)>;
 
@@ -51,6 +55,10 @@ pub fn split(parsed: &Parsed) -> Split {
         functions.filter(|item| item.is_template).any(|item| parsed.annotations(file, item).global)
     });
     let mut prelude = include_str!("host.h").to_owned();
+    let converts_text = |word: &str| TEXT_CONVERSIONS.iter().any(|start| word.starts_with(start));
+    if !parsed.mentions(converts_text) {
+        prelude += "#undef _GLIBCXX_USE_C99_STDLIB\n#undef _GLIBCXX_USE_C99_WCHAR\n";
+    }
     leading_includes(parsed, 0, &mut Vec::new(), &mut prelude);
     Split { host, device, prelude, variables, has_kernel_templates }
 }

@@ -130,6 +130,9 @@ impl Words<'_> {
             Some(Cure::Guard) => {
                 "The grid has more threads than that: guard the access with a test such as `i < n`."
             }
+            _ if cell.is_shared() => {
+                "Past the end of a block's shared memory, a GPU stops the kernel with error 700."
+            }
             _ => UNNOTICED,
         };
         format!(", but {why}. {next}")

@@ -242,18 +242,16 @@ impl<O: Observer> Turn<'_, O> {
         stray: Stray,
     ) -> Result<Mask, Stop> {
         /// A card's allocator hands out pieces of larger ones, so a near miss lands in memory that is there.
-        const SURVIVABLE_BYTES: u64 = 64 << 20;
-        /// A multiprocessor has no more shared memory than this.
-        const SURVIVABLE_SHARED_BYTES: u64 = 228 << 10;
+        const SURVIVABLE_BYTES: i64 = 64 << 20;
         self.observer.stray(transfer.point, self.number * LANES as u16 + lane as u16, stray);
-        let (length, survivable) = match stray.region {
+        let survivable = match stray.region {
             Region::Buffer(index) => {
-                (self.launch.space.extent(index).bytes.len(), SURVIVABLE_BYTES)
+                -SURVIVABLE_BYTES
+                    ..self.launch.space.extent(index).bytes.len() as i64 + SURVIVABLE_BYTES
             }
-            Region::Shared(_) => (0, SURVIVABLE_SHARED_BYTES),
+            Region::Shared(array) => self.launch.shared_window(array),
         };
-        let beyond = (stray.offset.max(0) as u64).saturating_sub(length);
-        if beyond + stray.offset.min(0).unsigned_abs() > survivable {
+        if !survivable.contains(&stray.offset) {
             return Err(Stop::Fault(ErrorCode::ILLEGAL_ADDRESS));
         }
         self.pass_over(transfer, frame, lane);

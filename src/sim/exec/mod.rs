@@ -58,6 +58,20 @@ impl Launch<'_> {
         self.code.shared[array].bytes.unwrap_or(self.dynamic_shared_bytes.into())
     }
 
+    /// The offsets from a shared array that are in its block's own memory. An H100 faults outside
+    /// them. The arrays are taken to lie in the order of their first use, with the launch's last.
+    pub fn shared_window(&self, array: usize) -> std::ops::Range<i64> {
+        const RESERVED_BELOW: i64 = 1024;
+        const GRANULE: u64 = 128;
+        let fixed =
+            |arrays: &[code::SharedArray]| arrays.iter().filter_map(|it| it.bytes).sum::<u64>();
+        let (shared, all) = (&self.code.shared, fixed(&self.code.shared));
+        let start =
+            if shared[array].bytes.is_some() { fixed(&shared[..array]) } else { all } as i64;
+        let end = (all + u64::from(self.dynamic_shared_bytes)).next_multiple_of(GRANULE) as i64;
+        -RESERVED_BELOW - start..end - start
+    }
+
     pub fn point(&self, point: PointId) -> &Point {
         &self.code.points[usize::from(point)]
     }
