@@ -122,6 +122,35 @@ fn beginners_programs(setup: Setup) {
     });
 }
 
+fn course_programs(setup: Setup) {
+    let right = std::fs::read_dir(data("courses/right")).unwrap();
+    let right: Vec<_> = right.map(|entry| entry.unwrap().path().display().to_string()).collect();
+    let faults = std::fs::read_to_string(data("courses/faults.tsv")).unwrap();
+    let faults: Vec<Vec<_>> = faults.lines().skip(1).map(|row| row.split('\t').collect()).collect();
+    assert_eq!([right.len(), faults.len()], [40, 40]);
+    in_parallel(&right, |path| {
+        let (status, json) = check(setup, path, &[]);
+        assert_eq!((status, &json["findings"][0]), (Some(0), &Value::Null), "{path}");
+    });
+    in_parallel(&faults, |row| {
+        let [file, lines, severity, _] = row[..] else { panic!("{row:?}") };
+        let first = check(setup, &data(&format!("courses/faulty/{file}")), &[]).1["findings"]
+            .take()[0]
+            .clone();
+        assert_eq!(first["severity"].as_str().unwrap_or("none"), severity, "{file}: {first}");
+        assert!(
+            first.is_null()
+                || lines.split(',').any(|line| first["line"].as_u64() == line.parse().ok()),
+            "{file}: {first}"
+        );
+    });
+}
+
+#[test]
+fn right_course_programs_get_no_finding_and_faulty_ones_get_theirs() {
+    course_programs(Setup::Plain);
+}
+
 /// Each case prints what it printed under NVIDIA's runtime on a real card.
 fn runtime_probe(setup: Setup) {
     let read = |name| std::fs::read_to_string(data(name)).unwrap();
@@ -242,7 +271,7 @@ fn clang_sees_what_gcc_sees() {
 #[test]
 #[ignore = "needs a GPU"]
 fn gpu_answers_as_nvidias_runtime_did_and_finds_the_same_faults() {
-    [instruction_probe, runtime_probe, beginners_programs]
+    [instruction_probe, runtime_probe, beginners_programs, course_programs]
         .iter()
         .for_each(|suite| suite(Setup::Gpu));
     small_cases(Setup::Gpu);

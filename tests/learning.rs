@@ -138,6 +138,7 @@ fn the_work_must_be_spread_within_a_generous_factor() {
         (third, &[strided, (launch, "1, 32")], "too-few-threads"),
         (third, &[strided, (launch, "1, 1024")], "too-few-blocks"),
         (third, &[strided, (launch, "8, 128")], "solved"),
+        ("02-grid-overflow", &[("blocks < 4096 ? blocks : 4096", "16")], "solved"),
         (third, &[(launch, "8, 256")], "run-failed"),
         (
             third,

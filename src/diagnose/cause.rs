@@ -244,7 +244,7 @@ pub enum Sign {
 
 #[derive(Clone, Debug)]
 pub enum Crash {
-    DeviceMemory(Pointer),
+    DeviceMemory { pointer: Pointer, is_in_thrust: bool },
     DividedByZero,
     Aborted,
     NullPointer,

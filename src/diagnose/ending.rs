@@ -15,10 +15,14 @@ pub fn crash_or_hang(evidence: &Evidence) -> Vec<Lead> {
     };
     match run.ending {
         Ending::Crashed { signal, ref site, address } => {
+            let site = place(site);
             let is_on_device =
                 |it: &Pointer| evidence.buffer(*it).is_some_and(|it| it.memory.is_device_only());
             let crash = match (signal, address.filter(is_on_device)) {
-                (_, Some(pointer)) => Crash::DeviceMemory(pointer),
+                (_, Some(pointer)) => Crash::DeviceMemory {
+                    pointer,
+                    is_in_thrust: names(evidence, &site, &["thrust"]),
+                },
                 (libc::SIGFPE, _) => Crash::DividedByZero,
                 (libc::SIGABRT, _) => Crash::Aborted,
                 _ if address == Some(Pointer::Null) => Crash::NullPointer,
@@ -26,22 +30,27 @@ pub fn crash_or_hang(evidence: &Evidence) -> Vec<Lead> {
                 _ => Crash::Other,
             };
             let kind = match crash {
-                Crash::DeviceMemory(_) => FindingKind::HostReadsDeviceMemory,
+                Crash::DeviceMemory { .. } => FindingKind::HostReadsDeviceMemory,
                 _ => FindingKind::HostCrash,
             };
-            vec![evidence.lead(kind, &place(site), Cause::Crash(crash))]
+            vec![evidence.lead(kind, &site, Cause::Crash(crash))]
         }
         Ending::TimedOut { seconds, ref site } => vec![hang(evidence, &place(site), seconds)],
         Ending::Exited { .. } | Ending::Stopped { .. } => Vec::new(),
     }
 }
 
+fn names(evidence: &Evidence, site: &Site, words: &[&str]) -> bool {
+    tokenize(evidence.program.line(site).unwrap_or_default())
+        .iter()
+        .any(|it| words.contains(&it.text))
+}
+
 /// Time alone does not show that a program would never end, so without a cause this is only advice.
 fn hang(evidence: &Evidence, site: &Site, seconds: u64) -> Lead {
     let waits_in =
         evidence.run.calls.iter().find(|call| call.unfinished).map(|call| call.name.clone());
-    let words = tokenize(evidence.program.line(site).unwrap_or_default());
-    let reads_input = waits_in.is_none() && words.iter().any(|it| INPUT_WORDS.contains(&it.text));
+    let reads_input = waits_in.is_none() && names(evidence, site, &INPUT_WORDS);
     let stuck = evidence.scopes().stuck_loop(Some(site));
     let has_cause = reads_input || stuck.is_some();
     let cause = Cause::Hang { seconds, waits_in, reads_input, stuck };

@@ -120,6 +120,7 @@ fn cure_of_race(act: &Act, race: &Race) -> Option<Cure> {
     let passes_on =
         race.site != race.rival_site && [act.effect, race.rival_effect] != [Effect::Write; 2];
     match race.kind {
+        _ if race.has_bare_lock => None,
         RaceKind::Plain if race.is_tally => Some(Cure::Atomic),
         RaceKind::Plain | RaceKind::Volatile
             if race.rival.block != act.thread.block && passes_on =>

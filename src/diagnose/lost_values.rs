@@ -4,7 +4,7 @@ use super::Cause;
 use super::evidence::{Evidence, Seen};
 use super::finding::{Lead, Weight};
 use crate::run::{Call, Concern, Deed, Fact, FetchedUnchanged, FindingKind, Op, Pointer};
-use crate::source::scopes::{Expression, Form, Variable};
+use crate::source::scopes::{Expression, Form, Usage, Variable, bytes_of};
 
 fn unchanged<'e>(
     evidence: &Evidence<'e>,
@@ -24,18 +24,21 @@ pub fn unset_variable(evidence: &Evidence) -> Vec<Lead> {
         Fact::FetchedUnchanged(fetch) => !fetch.could_be_written,
         _ => false,
     };
-    let (trace, kind) = (evidence.seen().find(is_trace), FindingKind::UninitializedRead);
+    let (traces, kind) =
+        (evidence.seen().filter(is_trace).collect::<Vec<_>>(), FindingKind::UninitializedRead);
     let warned = evidence.warned(Concern::UsedBeforeSet);
     let warned = warned.filter(|(site, _)| evidence.scopes().is_in_device_code(site));
     let warned = warned.map(|(site, cause)| evidence.lead(kind, site, cause));
-    if trace.is_none() && !evidence.has_failed() {
+    if traces.is_empty() && !evidence.has_failed() {
         return warned.collect();
     }
     let explain = |variable: &Variable| {
         let site = evidence.scopes().unset_use(variable)?;
         let cause =
             Cause::UnsetVariable { name: variable.name.clone(), declared: variable.site().clone() };
-        Some(match trace {
+        let function = evidence.scopes().function_of(variable)?;
+        let is_near = |it: &&Seen| *it.fact != Fact::UnsetRegister || function.lines.hold(it.site);
+        Some(match traces.iter().find(is_near) {
             Some(trace) => trace.explained(kind, site, cause),
             None => evidence.lead(kind, site, cause).weighing(Weight::Likely),
         })
@@ -133,11 +136,17 @@ pub fn never_stored(evidence: &Evidence) -> Vec<Lead> {
     unchanged(evidence).filter(|(_, fetch)| !fetch.could_be_written).filter_map(find).collect()
 }
 
-/// Unlike an index or a copy of an element that is merely left over.
+/// Unlike a copy of an element that is merely left over, or an index that moves on once too often.
 fn is_computed(variable: &Variable) -> bool {
-    let is_worked_out =
-        matches!(variable.value, Some(Expression::Binary(..) | Expression::Unknown));
-    !variable.mentions.is_empty() || (is_worked_out && variable.sources.len() > 2)
+    let Some(last) = variable.mentions.last() else {
+        let is_worked_out =
+            matches!(variable.value, Some(Expression::Binary(..) | Expression::Unknown));
+        return is_worked_out && variable.sources.len() > 2;
+    };
+    let is_whole =
+        bytes_of(&variable.kind).is_some() && !matches!(&*variable.kind, "float" | "double");
+    let was_of_use = variable.mentions.iter().any(|it| it.usage == Usage::Read);
+    !(is_whole && was_of_use && last.usage == Usage::Updated)
 }
 
 /// Whether its function has no way to give a result, or has an array that it could write and does

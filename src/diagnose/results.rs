@@ -35,16 +35,13 @@ pub fn never_read(evidence: &Evidence) -> Vec<Lead> {
         let has_download = evidence
             .copies()
             .any(|(call, copy)| copy.from.buffer().is_some() && Some(call.last) > first_launch);
+        let is_timed = evidence.program.mentions(&TIMERS);
+        let certain_if = |is_so| if is_so { Weight::Certain } else { Weight::Likely };
         let (site, weight) = match &sign {
-            Some(Sign::Overwritten(site) | Sign::FetchedAnother { site, .. }) => {
-                (site, Weight::Certain)
-            }
-            Some(Sign::ReadsOldValues { .. }) => {
-                (seen.site, if has_download { Weight::Likely } else { Weight::Certain })
-            }
-            None if is_all && output.is_last_launch && !evidence.program.mentions(&TIMERS) => {
-                (seen.site, Weight::Likely)
-            }
+            Some(Sign::Overwritten(site)) => (site, certain_if(!is_timed)),
+            Some(Sign::FetchedAnother { site, .. }) => (site, Weight::Certain),
+            Some(Sign::ReadsOldValues { .. }) => (seen.site, certain_if(is_all && !has_download)),
+            None if is_all && output.is_last_launch && !is_timed => (seen.site, Weight::Likely),
             None => (seen.site, Weight::Faint),
         };
         let cause = Cause::NotFetched { output: output.clone(), sign: sign.clone() };

@@ -79,11 +79,12 @@ fn slip(evidence: &Evidence, call: &Call, id: BufferId, moved: u64) -> Option<(S
             && launches().any(|it| it.threads() >= elements);
         return is_square.then_some((Slip::OneRow { length }, Weight::Likely));
     }
-    let is_spelled_out = |factor: &&Expression| match factor {
-        Expression::Variable(id) => !scopes.variables[*id].is_parameter,
-        other => **other != Expression::Unknown,
-    };
-    let is_certain = !factors.is_empty() && factors.iter().all(is_spelled_out);
+    let is_spelled_out =
+        |factor: &&Expression| !matches!(factor, Expression::Variable(_) | Expression::Unknown);
+    let measures_another_real = factors.iter().any(|it| matches!(it, Expression::SizeOfType(_)))
+        && evidence.uses(id).all(|it| it.element.is_real);
+    let is_certain =
+        measures_another_real || (!factors.is_empty() && factors.iter().all(is_spelled_out));
     let weight = if is_certain { Weight::Certain } else { Weight::Likely };
     (each.is_power_of_two() && each * elements == moved)
         .then_some((Slip::ElementSize { each, element }, weight))

@@ -30,7 +30,10 @@ pub fn stale_upload(evidence: &Evidence) -> Vec<Lead> {
             seen.site,
             Cause::StaleUpload { array, launch: launch.clone() },
         );
-        Some(lead.certain_if(*was_blank && (is_input || is_done_with), Weight::Likely))
+        // A loop may be making its next input ahead of time.
+        let is_sent_once = upload.is_some_and(|(call, _)| call.count == 1);
+        let otherwise = if is_sent_once && !was_blank { Weight::Likely } else { Weight::Faint };
+        Some(lead.certain_if(*was_blank && (is_input || is_done_with), otherwise))
     };
     evidence.seen().filter_map(find).collect()
 }

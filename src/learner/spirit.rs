@@ -15,7 +15,10 @@ const ENOUGH_BLOCKS: u64 = 32;
 pub fn in_spread(attempt: Effort, fixed: Effort) -> Option<Flaw> {
     let is_overloaded =
         |got: u64, want: u64, enough: u64| got > GENEROUS * want.max(fixed.all / enough);
-    if is_overloaded(attempt.busiest_thread, fixed.busiest_thread, ENOUGH_THREADS) {
+    // A trial may set a very small block, to make a large grid of little work.
+    let block_threads = (fixed.busiest_block / fixed.busiest_thread.max(1)).max(1);
+    let enough_threads = ENOUGH_THREADS.min(ENOUGH_BLOCKS * block_threads);
+    if is_overloaded(attempt.busiest_thread, fixed.busiest_thread, enough_threads) {
         Some(Flaw::TooFewThreads { got: attempt.busiest_thread, want: fixed.busiest_thread })
     } else if is_overloaded(attempt.busiest_block, fixed.busiest_block, ENOUGH_BLOCKS) {
         Some(Flaw::TooFewBlocks { got: attempt.busiest_block, want: fixed.busiest_block })

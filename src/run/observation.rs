@@ -248,6 +248,8 @@ pub struct Race {
     pub is_crowd: bool,
     /// The store builds on what was there, and the place is not each lane's own.
     pub is_tally: bool,
+    /// The kernel has a compare-and-swap, and no fence.
+    pub has_bare_lock: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

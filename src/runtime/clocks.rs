@@ -16,6 +16,15 @@ fn read_ns(clock: libc::clockid_t) -> i64 {
     if tracer.conditions.freeze_clocks {
         return FROZEN_NS.fetch_add(1, Ordering::Relaxed) as i64;
     }
+    real_ns(clock)
+}
+
+/// The trace's own clock. `Instant`'s checked arithmetic costs as much again as the reading.
+pub fn monotonic_ns() -> u64 {
+    real_ns(libc::CLOCK_MONOTONIC) as u64
+}
+
+fn real_ns(clock: libc::clockid_t) -> i64 {
     let mut now = libc::timespec { tv_sec: 0, tv_nsec: 0 };
     // SAFETY: `now` outlives the call.
     unsafe { libc::clock_gettime(clock, &mut now) };

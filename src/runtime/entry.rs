@@ -120,7 +120,7 @@ impl Function {
             Some(caller) => Origin::Chevrons(caller),
             None => Origin::Call(returns_to),
         };
-        let begun = tracer().begin(self, request, origin);
+        let mut begun = tracer().begin(self, request, origin);
         let code = begun.settled.unwrap_or_else(|| {
             let (name, site, buffer_name) = (&*self.name, &begun.site, &*begun.buffer_name);
             let elements = begun.kernel.map_or(&[][..], |kernel| &kernel.elements);
@@ -133,7 +133,7 @@ impl Function {
                 elements,
             }) as i32)
         });
-        tracer().end(self, begun, code);
+        tracer().end(self, &mut begun, code);
         code.0 as u64
     }
 }

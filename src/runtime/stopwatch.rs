@@ -8,9 +8,11 @@ use crate::api::Stream;
 use crate::gpu::{Event, Gpu};
 use crate::trace::Board;
 
-/// A call is timed on its first occurrences, and then once in a while.
+/// A call is timed on its first occurrences, and then ever more seldom. The steps are primes, so
+/// that they do not keep time with a loop.
 const FIRST_OCCURRENCES: u64 = 32;
 const THEN_EVERY: u64 = 127;
+const AT_LAST_EVERY: u64 = 1021;
 /// Pairs in the queue: up to 6 of its 1,022 places, or more for calls that have no time yet.
 const MAX_PENDING: usize = 3;
 const MAX_PENDING_FOR_NEW_CALLS: usize = 64;
@@ -53,7 +55,12 @@ impl Stopwatch {
 
     pub fn start(&mut self, board: &Board, call: usize, on: Stream) -> Option<Lap> {
         let count = board.tallies[call].count.get();
-        if count >= FIRST_OCCURRENCES && !count.is_multiple_of(THEN_EVERY) {
+        let is_due = match count {
+            ..FIRST_OCCURRENCES => true,
+            ..AT_LAST_EVERY => count.is_multiple_of(THEN_EVERY),
+            _ => count.is_multiple_of(AT_LAST_EVERY),
+        };
+        if !is_due {
             return None;
         }
         let room = if count == 0 { MAX_PENDING_FOR_NEW_CALLS } else { MAX_PENDING };

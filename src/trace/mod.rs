@@ -6,6 +6,7 @@ mod timeline;
 
 use std::fs::File;
 use std::io;
+use std::mem::offset_of;
 use std::os::fd::FromRawFd;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicU64};
@@ -162,13 +163,12 @@ impl Trace {
         const EARLY_LOG_BYTES: usize = 64 << 10;
         let board = self.board();
         board.tallies[..128].iter().for_each(|tally| tally.count.add(0));
-        board.visits[..512].iter().for_each(|visit| visit.end_ns.add(0));
         board.extents[0].read_to.add(0);
-        let _ = self.0.advise_range(
-            memmap2::Advice::PopulateWrite,
-            size_of::<Board>(),
-            EARLY_LOG_BYTES,
-        );
+        let early_visits =
+            (offset_of!(Board, visits), SEPARATE_VISITS as usize * size_of::<Visit>());
+        for (offset, bytes) in [early_visits, (size_of::<Board>(), EARLY_LOG_BYTES)] {
+            let _ = self.0.advise_range(memmap2::Advice::PopulateWrite, offset, bytes);
+        }
     }
 
     pub fn board(&self) -> &Board {

@@ -8,11 +8,14 @@ use crate::source::scopes::StuckLoop;
 impl Words<'_> {
     pub(super) fn crash(&self, crash: &Crash) -> String {
         let what = match *crash {
-            Crash::DeviceMemory(pointer) => format!(
-                "touches {} from the host, itself or through a function that it calls. That is device memory: copy it with `cudaMemcpy` first, or have the device do the work.",
-                self.name(pointer)
-            ),
-            Crash::DividedByZero => "divides an integer by zero, which the system calls a floating point exception.".to_owned(),
+            Crash::DeviceMemory { pointer, is_in_thrust } => {
+                let cure = match is_in_thrust {
+                    true => "Thrust takes a plain pointer for the host's: pass `thrust::device` first, or wrap it in a `thrust::device_ptr`",
+                    false => "Copy it with `cudaMemcpy` first",
+                };
+                format!("touches {} from the host. That is device memory. {cure}.", self.name(pointer))
+            }
+Crash::DividedByZero => "divides an integer by zero, which the system calls a floating point exception.".to_owned(),
             Crash::Aborted => match self.run.stderr.lines().next_back() {
                 Some(last_words) => format!("aborts: {}", last_words.trim().chars().take(160).collect::<String>()),
                 None => "aborts.".to_owned(),

@@ -146,6 +146,9 @@ impl Words<'_> {
             "nothing inside a kernel orders two blocks"
         };
         let cure = match self.finding.cure {
+            _ if race.has_bare_lock => {
+                " A lock made with `atomicCAS` orders nothing by itself: call `__threadfence()` after taking it, and before giving it back."
+            }
             Some(Cure::Atomic) => {
                 " Where many threads update one place, use an atomic such as `atomicAdd`."
             }
@@ -156,10 +159,13 @@ impl Words<'_> {
                 && act.effect != race.rival_effect
                 && race.site == race.rival_site =>
             {
-                " Read into a local variable, then call `__syncthreads()`, and then write."
+                " Put `__syncthreads()` between the two. In a loop that is after each round; within one statement, read into a local variable first."
             }
             _ if race.cell.is_shared() && act.effect != race.rival_effect => {
                 " Put `__syncthreads()` between the two."
+            }
+            _ if [act.effect, race.rival_effect] == [Effect::Write; 2] => {
+                " Give each thread a place of its own, or combine their values with an atomic such as `atomicAdd`."
             }
             _ => "",
         };

@@ -7,7 +7,6 @@ mod host_ends;
 use std::cell::Cell;
 use std::mem::{Discriminant, discriminant};
 use std::sync::atomic::Ordering;
-use std::time::Instant;
 
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -15,6 +14,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::buffers::{Buffers, buffer};
 use super::callers::Callers;
 use super::calls::{Callee, Calls, Place};
+use super::clocks::monotonic_ns;
 use super::entry::Function;
 use super::host_memory::{self, Snapshot};
 use super::kernels::{Kernel, Kernels};
@@ -47,7 +47,7 @@ pub struct Tracer {
     calls: Calls,
     kernels: Kernels,
     stopwatch: Option<Stopwatch>,
-    started: Instant,
+    started_ns: u64,
     /// Streams are numbered as they are first used.
     streams: FxHashMap<Stream, u32>,
     /// The number of launches made before each event was recorded.
@@ -107,7 +107,7 @@ impl Tracer {
             } else {
                 None
             },
-            started: Instant::now(),
+            started_ns: monotonic_ns(),
             streams: FxHashMap::from_iter([(Stream::LEGACY, 0)]),
             events: FxHashMap::default(),
             unplaced: Vec::new(),
@@ -130,7 +130,7 @@ impl Tracer {
 
     /// A simulated run has no times.
     fn now_ns(&self) -> u64 {
-        if self.is_live() { self.started.elapsed().as_nanos() as u64 } else { 0 }
+        if self.is_live() { monotonic_ns() - self.started_ns } else { 0 }
     }
 
     pub fn close(&mut self) {
@@ -223,7 +223,8 @@ impl Tracer {
         begun.index = self.calls.index(place, &begun.op, ErrorCode::SUCCESS, false);
         self.prepare(&mut begun);
         self.calls.enter(begun.index);
-        Begun { start_ns: self.now_ns(), ..begun }
+        begun.start_ns = self.now_ns();
+        begun
     }
 
     /// Whether `--card` refuses a launch that the device itself would take.
@@ -274,16 +275,16 @@ impl Tracer {
         begun.lap = stopwatch.and_then(|stopwatch| stopwatch.start(board, begun.index, timed_on));
     }
 
-    pub fn end(&mut self, function: &Function, mut begun: Begun, mut code: ErrorCode) {
+    pub fn end(&mut self, function: &Function, begun: &mut Begun, mut code: ErrorCode) {
         let end_ns = self.now_ns();
         if let Some((stopwatch, lap)) = self.stopwatch.as_mut().zip(begun.lap.take()) {
             stopwatch.stop(lap, code == ErrorCode::SUCCESS);
         }
         if let Some(statuses) = self.compiled.statuses_of(&function.name) {
-            self.note_status(function, &begun, std::mem::take(&mut code).0, statuses);
+            self.note_status(function, begun, std::mem::take(&mut code).0, statuses);
         }
         if code == ErrorCode::SUCCESS {
-            self.note_success(&mut begun, end_ns);
+            self.note_success(begun, end_ns);
         } else if let Op::Launch(launch) = &mut begun.op {
             launch.kernel_max_threads = begun.kernel.and_then(Kernel::max_threads);
         } else if let Request::ElapsedTime { start, end, .. } = begun.request

@@ -80,12 +80,15 @@ impl Naming<'_, '_> {
                         Shape::Contiguous => false,
                     }
                 };
+                let code = self.watch.launch.code;
                 let race = Race {
                     cell: cell(element),
                     site: site.clone(),
                     rival: Thread { block: rival.block, thread: rival.thread },
                     rival_site: self.site(rival.point),
                     rival_effect: self.effect(rival.point),
+                    has_bare_lock: !code.orders_memory
+                        && code.points.iter().any(|it| it.is_compare_and_swap),
                     is_crowd: shape == Shape::Uniform,
                     is_tally: adds_up(seen.point) || adds_up(rival.point),
                     kind,

@@ -125,7 +125,8 @@ impl Scopes {
         let mentions = &variable.mentions;
         let is_use = |it: &Mention| !it.feeds_itself && (!it.assigns() || it.is_indirect);
         let Some(last) = mentions.iter().rfind(|it| it.assigns() && !it.is_indirect) else {
-            return (mentions.is_empty() && variable.value.is_some()).then(|| variable.site());
+            return (mentions.is_empty() && variable.value.is_some() && !variable.is_parameter)
+                .then(|| variable.site());
         };
         // A loop brings earlier reads round again, unless it also makes the variable anew.
         let is_around = |it: &&super::Loop| {
@@ -191,7 +192,8 @@ impl Scopes {
     pub fn definition(&self, id: VariableId) -> Option<&Expression> {
         let variable = &self.variables[id];
         let is_changed = |it: &Mention| it.assigns() || it.usage == Usage::Unknown;
-        let is_kept = variable.is_const || !variable.mentions.iter().any(is_changed);
+        let is_kept = !variable.is_parameter
+            && (variable.is_const || !variable.mentions.iter().any(is_changed));
         variable.value.as_ref().filter(|_| is_kept)
     }
 

@@ -21,6 +21,7 @@ fn a_value_is_dead_only_if_no_later_line_and_no_later_turn_reads_it() {
     assert_eq!(dead("int x = 0;\nfor (int j = 0; j < n; j++) { a[j] = x; x++; }"), None);
     assert_eq!(dead("int x = 1; a[0] = x;\n#if 0\nx = 2;\n#endif"), None);
     assert_eq!(dead("int x = 1; a[0] = x;\n#ifndef NEVER\nx = 2;\n#endif"), Some(3));
+    assert_eq!(dead("int x = a[0]; a[x++] = 1;"), None);
     assert_eq!(dead("int x; x = 1;\n#define SAVE a[0] = x\nSAVE;"), None);
 }
 
@@ -31,6 +32,7 @@ fn a_variable_is_unset_only_if_every_path_builds_on_it() {
     assert_eq!(unset("int x;\nfor (int j = 0; j < n; j++) if (a[j] > x) x = a[j];"), Some(2));
     assert_eq!(unset("int x; for (int j = 0; j < n; j++) if (j) x += a[j]; else x = 0;"), None);
     assert_eq!(unset("int x; for (int j = 0; j < n; j++) if (!j || a[j] > x) x = a[j];"), None);
+    assert_eq!(unset("int all[2] = {}; for (int x : all) *a += x;"), None);
     assert_eq!(unset("int x; fill(&x); x++;"), None);
     assert_eq!(unset("__shared__ int x; x++;"), None);
 }

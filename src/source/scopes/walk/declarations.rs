@@ -126,6 +126,8 @@ impl Walker<'_> {
             lines: Lines { last: u32::MAX, ..self.lines(declarator) },
             function: self.function,
             kind: element.map_or(kind.clone(), |element| self.plain_type(element.trim())),
+            // A loop over a range, or a lambda's caller, gives it a value.
+            value: (node.kind() != "declaration").then_some(Expression::Unknown),
             is_const: has("const") || has("constexpr"),
             lengths: arrays.map(length).collect(),
             hides: self.variable(name).filter(|&id| self.found.variables[id].function.is_some()),

@@ -94,9 +94,10 @@ impl<'p> Walker<'p> {
         self.deeper(|walker| match node.kind() {
             kind if kind.starts_with("preproc_") => walker.directive(node),
             "function_definition" => walker.function(node),
-            "compound_statement" | "lambda_expression" => {
-                walker.in_scope(node, |walker| walker.visit_children(node))
-            }
+            "compound_statement" => walker.in_scope(node, |walker| walker.visit_children(node)),
+            "lambda_expression" => walker.in_scope(node, |walker| {
+                walker.conditionally(|walker| walker.visit_children(node))
+            }),
             "declaration" | "parameter_declaration" => walker.declaration(node),
             "type_definition" | "alias_declaration" => walker.alias(node),
             "for_statement" | "for_range_loop" | "while_statement" | "do_statement" => {

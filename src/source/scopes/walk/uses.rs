@@ -27,7 +27,21 @@ impl Walker<'_> {
                 "parenthesized_expression" => pass_on(children(node).pop(), usage, is_indirect),
                 "cast_expression" => pass_on(field("value"), usage, is_indirect),
                 "sizeof_expression" => pass_on(field("value"), Usage::Measured, false),
-                "update_expression" => pass_on(field("argument"), Usage::Updated, false),
+                "update_expression" => {
+                    pass_on(field("argument"), Usage::Updated, false);
+                    let is_alone = |it: Node| {
+                        matches!(
+                            it.kind(),
+                            "expression_statement" | "for_statement" | "comma_expression"
+                        )
+                    };
+                    // In `*p++ = 1` the value is used as well.
+                    pass_on(
+                        field("argument").filter(|_| !node.parent().is_some_and(is_alone)),
+                        usage,
+                        is_indirect,
+                    );
+                }
                 "pointer_expression" if operator(node) == "&" => {
                     pass_on(field("argument"), Usage::Unknown, false)
                 }
