@@ -71,7 +71,9 @@ fn main() {
                     .iter()
                     .flat_map(|(name, value)| ["--set".to_owned(), format!("{name}={value}")]),
             );
-            json(command)["runs"][0]["findings"][0]["kind"].as_str().unwrap_or("-").to_owned()
+            let first = &json(command)["runs"][0]["findings"][0];
+            let label = if on == "gpu" && first["source"] == "sim" { " (simulated)" } else { "" };
+            first["kind"].as_str().unwrap_or("-").to_owned() + label
         };
         let cells = [
             ["memcheck", "racecheck", "initcheck", "synccheck"].map(tool).join(" | "),

@@ -80,6 +80,11 @@ impl Run {
         }
     }
 
+    /// Whether the simulator has seen the program, as the run's device or for a second opinion.
+    pub fn was_simulated(&self) -> bool {
+        self.source == Source::Sim || self.second_opinion.is_some()
+    }
+
     /// The launch limits that applied: the older card's, or else the device's.
     pub fn limits(&self) -> Limits {
         self.card.map_or(self.device.limits, Card::limits)

@@ -343,10 +343,9 @@ impl Bench {
                     details::output(&side.run, room.width.into())
                 }),
                 Pane::Findings => panes::page(canvas, area, |room| {
-                    let simulated = self
-                        .maps
-                        .value()
-                        .filter(|_| comparison.outcomes[0].run.source != Source::Sim);
+                    let simulated = self.maps.value().filter(|_| {
+                        !comparison.outcomes.iter().any(|side| side.run.was_simulated())
+                    });
                     let simulated = simulated
                         .map(|maps| titled("On the simulator", details::findings(maps, room)));
                     stack([details::findings(comparison, room), simulated.unwrap_or_default()])
