@@ -103,7 +103,7 @@ pub fn superseded(evidence: &Evidence) -> Vec<Lead> {
 /// What is left to say when no rule knows the cause.
 pub fn wrong_result(evidence: &Evidence) -> Vec<Lead> {
     let run = evidence.run;
-    let was_simulated = run.source == Source::Sim || run.second_opinion.is_some();
+    let was_simulated = run.was_simulated();
     let wrong = run.checks.iter().find(|check| !check.first_wrong.is_empty());
     let lead = wrong.map(|check| {
         let cause = Cause::WrongResult { check: Box::new(check.clone()), was_simulated };
