@@ -12,7 +12,7 @@ use cudarc::driver::sys as cu;
 use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_NOW};
 
 use crate::api::{Address, Answer, Arguments, Stream};
-use crate::run::{DeviceInfo, Dim3, ErrorCode, Limits, Memory};
+use crate::run::{DeviceInfo, Dim3, ErrorCode, Limits, Memory, Peaks};
 
 /// Calls the driver.
 macro_rules! driver {
@@ -118,11 +118,28 @@ impl Gpu {
             driver!(cuDeviceGetAttribute(&mut value, attribute, self.device)).map(|()| value as u32)
         };
         let axes = |x, y, z| Ok::<_, ErrorCode>(Dim3::new(get(x)?, get(y)?, get(z)?));
+        let compute = get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)? * 10
+            + get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
+        let multiprocessors = get(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?;
+        // Memory moves data twice in a cycle, and a multiply-add is two operations.
+        let peaks = || {
+            let known = |attribute| get(attribute).ok().map(u64::from).filter(|&value| value > 0);
+            let cores = if matches!(compute, 60 | 70..=80) { 64 } else { 128 };
+            let hertz = 1000 * known(CU_DEVICE_ATTRIBUTE_CLOCK_RATE)?;
+            let single_operations = 2 * hertz * cores * u64::from(multiprocessors);
+            let memory_hertz = 1000 * known(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE)?;
+            Some(Peaks {
+                bytes: 2 * memory_hertz * known(CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH)? / 8,
+                double_operations: single_operations
+                    / known(CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO)?,
+                single_operations,
+            })
+        };
         Ok(DeviceInfo {
             name: CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into(),
-            compute: get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)? * 10
-                + get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?,
-            multiprocessors: get(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
+            compute,
+            multiprocessors,
+            peaks: peaks(),
             memory_bytes: bytes as u64,
             limits: Limits {
                 block_threads: get(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?,

@@ -12,7 +12,7 @@ use super::{Global, interruptible, learn};
 use crate::engine::{Checked, EngineError, Outcome, RunOptions};
 use crate::report::rows::Standing;
 use crate::report::text::{self, standing_style, wrapped};
-use crate::report::{json, messages, rows};
+use crate::report::{json, messages, profile, rows};
 use crate::run::units::printable;
 use crate::run::{CompilerMessage, Run};
 
@@ -40,7 +40,7 @@ pub enum Command {
         #[command(flatten)]
         program: ProgramArgs,
     },
-    /// Run two programs of your own side by side
+    /// Run two programs of your own side by side, and compare their counts
     Compare {
         /// The program on the left
         a: PathBuf,
@@ -59,21 +59,13 @@ pub enum Command {
 pub fn run(command: Command, global: &Global) -> Result<ExitCode> {
     match command {
         Command::Check { targets, file, place, json, message_format, program } => {
-            let (target, format) = (&targets[0], if json { Format::Json } else { message_format });
-            let is_lesson = !target.to_string_lossy().contains(['.', '/'])
-                && (!target.is_file() || global.course()?.find(&target.to_string_lossy()).is_ok());
-            if is_lesson {
+            let format = if json { Format::Json } else { message_format };
+            if let Some(lesson) = global.lesson_named(&targets[0])? {
                 ensure!(
                     targets.len() == 1 && program.flags.is_empty(),
                     "a lesson is judged as one file, with the flags of its `// nvcc-flags:` comment. Leave out the other files and flags"
                 );
-                return learn::check(
-                    global,
-                    &target.to_string_lossy(),
-                    file.as_deref(),
-                    &place,
-                    format,
-                );
+                return learn::check(global, &lesson, file.as_deref(), &place, format);
             }
             ensure!(
                 file.is_none(),
@@ -90,12 +82,15 @@ pub fn run(command: Command, global: &Global) -> Result<ExitCode> {
         Command::Compare { a, b, place, json, program } => {
             let options = RunOptions { passes_input: true, ..program.options(&place) };
             let subjects = [program.subject(&[a])?, program.subject(&[b])?];
-            let comparison =
-                global.engine()?.compare(None, &subjects, &options, &interruptible()?)?;
+            let (comparison, counts) =
+                global.engine()?.compare_with_counts(&subjects, &options, &interruptible()?)?;
             if json {
-                print_json(&json::comparison(None, &comparison))
+                let counts = counts.as_ref().map(profile::json::sides).unwrap_or_default();
+                print_json(&json::joined(json::comparison(None, &comparison), counts))
             } else {
-                print(&text::comparison("compare", &comparison, width()))
+                let counts =
+                    counts.map(|it| profile::text::table(&it, width())).unwrap_or_default();
+                print(&(text::comparison("compare", &comparison, width()) + &counts))
             }?;
             Ok(ExitCode::SUCCESS)
         }

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use serde_json::json;
 
-use super::options::{SettingArgs, WhereArgs};
+use super::options::{SettingArgs, VariantArgs, WhereArgs};
 use super::output::{print, print_json, width};
 use super::{Global, interruptible};
 use crate::course::Variant;
@@ -42,12 +42,8 @@ pub enum Command {
 pub struct RunArgs {
     /// As in lesson-3, 3 or shadowed-index
     lesson: String,
-    /// Run only the broken program
-    #[arg(long, conflicts_with = "fixed")]
-    broken: bool,
-    /// Run only the fixed program
-    #[arg(long)]
-    fixed: bool,
+    #[command(flatten)]
+    variants: VariantArgs,
     #[command(flatten)]
     settings: SettingArgs,
     /// Run at each of several values of one setting
@@ -117,12 +113,7 @@ fn list(as_json: bool, global: &Global) -> Result<()> {
 fn run_lesson(args: RunArgs, global: &Global) -> Result<()> {
     let (engine, control) = (global.engine()?, interruptible()?);
     let lesson = engine.course().find(&args.lesson)?;
-    let variants: Vec<_> = Variant::BOTH
-        .into_iter()
-        .zip([args.fixed, args.broken])
-        .filter(|(_, is_left_out)| !is_left_out)
-        .map(|pair| pair.0)
-        .collect();
+    let variants = args.variants.chosen();
     let options = RunOptions { settings: args.settings.settings(), ..args.place.options() };
     let title = format!("{} {}", lesson.id(), lesson.name);
     if let Some(sweep) = &args.sweep {

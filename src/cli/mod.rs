@@ -7,10 +7,11 @@ mod learn;
 mod lessons;
 mod options;
 mod output;
+mod profile;
 mod progress;
 mod reference;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -53,6 +54,14 @@ impl Global {
         Course::open(self.course.as_deref())
     }
 
+    /// `None` where the target is a file.
+    fn lesson_named(&self, target: &Path) -> Result<Option<String>> {
+        let name = target.to_string_lossy();
+        let is_lesson =
+            !name.contains(['.', '/']) && (!target.is_file() || self.course()?.find(&name).is_ok());
+        Ok(is_lesson.then(|| name.into_owned()))
+    }
+
     fn engine(&self) -> Result<Engine> {
         Ok(Engine::new(Arc::new(self.course()?), self.device))
     }
@@ -66,6 +75,8 @@ enum Command {
     Learn(learn::Command),
     #[command(flatten)]
     Check(check::Command),
+    #[command(flatten)]
+    Profile(profile::Command),
     #[command(flatten)]
     Interactive(interactive::Command),
     #[command(flatten)]
@@ -87,6 +98,7 @@ pub fn main() -> ExitCode {
         Some(Command::Lessons(command)) => lessons::run(command, &global),
         Some(Command::Learn(command)) => learn::run(command, &global),
         Some(Command::Check(command)) => check::run(command, &global),
+        Some(Command::Profile(command)) => profile::run(command, &global),
         Some(Command::Interactive(command)) => interactive::run(command, &global),
         Some(Command::Author(command)) => author::run(command, &global),
         Some(Command::Reference(command)) => reference::run(command, &global),

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use crate::course::Variant;
 use crate::engine::{RunOptions, Subject, Sweep};
 use crate::run::{Card, Settings, Source};
 use crate::source::{Program, flags};
@@ -43,6 +44,26 @@ pub enum Format {
     Short,
     #[value(skip)]
     Json,
+}
+
+#[derive(Args)]
+pub struct VariantArgs {
+    /// Run only the lesson's broken program
+    #[arg(long, conflicts_with = "fixed")]
+    broken: bool,
+    /// Run only the lesson's fixed program
+    #[arg(long)]
+    fixed: bool,
+}
+
+impl VariantArgs {
+    pub fn chosen(&self) -> Vec<Variant> {
+        match (self.broken, self.fixed) {
+            (true, _) => vec![Variant::Broken],
+            (_, true) => vec![Variant::Fixed],
+            _ => Variant::BOTH.into(),
+        }
+    }
 }
 
 #[derive(Args)]

@@ -118,6 +118,11 @@ fn mistake(lesson: &Lesson) -> Option<(&'static str, String)> {
             "a setting's min is above its max",
         ),
         (
+            "budgets",
+            lesson.budgets.iter().all(|budget| budget.at_most.is_finite() && budget.at_most >= 0.0),
+            "give each `at_most` a number from 0 up",
+        ),
+        (
             "time_limit",
             lesson.time_limit.is_none_or(|seconds| (1..=3600).contains(&seconds)),
             "give from 1 to 3600 seconds",

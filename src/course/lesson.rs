@@ -5,7 +5,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::run::{Card, Cure, FindingKind, Settings};
+use crate::run::{Card, Cure, FindingKind, Measure, Settings};
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -52,6 +52,9 @@ pub struct Lesson {
     /// included, all small enough for the simulator.
     #[serde(default)]
     pub trials: Vec<Settings>,
+    /// Limits on the profile's counts, to which the judge holds a fix at its largest trial.
+    #[serde(default)]
+    pub budgets: Vec<Budget>,
     #[serde(default)]
     pub plots: Vec<Plot>,
     #[serde(default)]
@@ -87,6 +90,13 @@ impl Lesson {
             );
         }
         Ok(())
+    }
+
+    /// Whether it needs the simulator's counts, on any device.
+    pub fn uses_counts(&self) -> bool {
+        !self.budgets.is_empty()
+            || self.teaches.iter().any(|kind| kind.is_counted())
+            || Variant::BOTH.iter().any(|it| self.explanation.contains(&format!("{{{it}.count.")))
     }
 
     /// As in `03-shadowed-index`.
@@ -204,6 +214,16 @@ pub struct Experiment {
     pub expect: Expectations,
     #[serde(default)]
     pub needs: Needs,
+}
+
+/// `count` may be at most `at_most` times `per`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Budget {
+    pub count: Measure,
+    pub at_most: f64,
+    /// Another count of the same program. Left out: the same count of the fixed program.
+    pub per: Option<Measure>,
 }
 
 /// A picture of values from `wb::report`.

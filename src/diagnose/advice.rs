@@ -3,8 +3,9 @@
 
 use super::evidence::{DESTINATION, Evidence};
 use super::finding::{Lead, Weight};
+use super::speed::{self, Saving};
 use super::{Cause, Cost};
-use crate::run::{Call, FindingKind, Pointer};
+use crate::run::{Call, Ending, FindingKind, Op, Pointer, Transfer};
 use crate::source::dropped::dropped_names;
 
 const WORTH_SAVING_NS: u64 = 2_000_000;
@@ -14,11 +15,59 @@ const LARGE_COPY_BYTES: u64 = 1 << 20;
 const MANY_TRIPS: u64 = 8;
 const LARGE_TRIP_BYTES: u64 = 4096;
 const MANY_BLOCKS: u64 = 250;
+/// A copy's burden, in the units of [`speed::burden_of`], at a pinned copy's pace.
+const COPIED_BYTE: f64 = 0.04;
+const HEAVY_COPY_BYTES: u64 = 64 << 20;
+const HEAVY_COPY_FACTOR: u64 = 10;
 
+/// The largest saving comes first.
 pub fn advice(evidence: &Evidence) -> Vec<Lead> {
-    let copies = round_trips(evidence).or_else(|| pageable_copies(evidence));
-    let all = copies.into_iter().chain(partial_warps(evidence)).chain(old_spellings(evidence));
-    all.map(|lead| lead.weighing(Weight::Advice)).collect()
+    let copies = round_trips(evidence)
+        .or_else(|| pageable_copies(evidence))
+        .or_else(|| heavy_copies(evidence));
+    let weighed = |lead: Lead| {
+        let burden = match lead.finding.cause {
+            Cause::RoundTrips { bytes, times, .. } => (bytes * times) as f64 * COPIED_BYTE,
+            Cause::PageableCopies { bytes, .. } | Cause::HeavyCopies { bytes, .. } => {
+                bytes as f64 * COPIED_BYTE
+            }
+            Cause::PartialWarps { idle_percent, .. } => {
+                speed::burden_of(evidence.run.counts()) * idle_percent as f64 / 100.0
+            }
+            _ => 0.0,
+        };
+        Saving { lead, burden }
+    };
+    let of_calls = copies.into_iter().chain(partial_warps(evidence)).chain(old_spellings(evidence));
+    let mut all: Vec<_> = of_calls.map(weighed).chain(speed::savings(evidence)).collect();
+    all.sort_by(|a, b| b.burden.total_cmp(&a.burden));
+    all.into_iter().map(|saving| saving.lead.weighing(Weight::Advice)).collect()
+}
+
+/// Much data travels for little work. Only a program whose kernels were counted gets this.
+fn heavy_copies(evidence: &Evidence) -> Option<Lead> {
+    let is_on_device =
+        |pointer| evidence.buffer(pointer).is_some_and(|it| it.memory.is_device_only());
+    let crossing = || {
+        evidence.copies().filter(|(call, copy)| {
+            !call.failed() && is_on_device(copy.to) != is_on_device(copy.from)
+        })
+    };
+    let size = |(call, copy): (&Call, &Transfer)| call.count.saturating_mul(copy.bytes);
+    let (bytes, kernels) = (crossing().map(size).sum(), evidence.run.counts());
+    let cost = cost(evidence, crossing().map(|(call, _)| call));
+    let outweighs = match cost {
+        Some(cost) => cost.copying_ns > HEAVY_COPY_FACTOR * cost.computing_ns,
+        None => bytes as f64 * COPIED_BYTE > HEAVY_COPY_FACTOR as f64 * speed::burden_of(kernels),
+    };
+    // A library's or a graph's work is neither counted nor timed.
+    let is_all_known = !kernels.is_empty()
+        && evidence.run.second_opinion.iter().all(|opinion| opinion.settings.is_empty())
+        && evidence.run.calls.iter().all(|call| call.op != Op::Opaque)
+        && matches!(evidence.run.ending, Ending::Exited { .. });
+    let (first, _) =
+        crossing().next().filter(|_| bytes >= HEAVY_COPY_BYTES && outweighs && is_all_known)?;
+    Some(evidence.lead(FindingKind::RoundTrips, &first.site, Cause::HeavyCopies { bytes, cost }))
 }
 
 /// `None` for a run with no times.

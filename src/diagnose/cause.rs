@@ -147,6 +147,17 @@ pub enum Cause {
         copies: u64,
         cost: Option<Cost>,
     },
+    /// `cost` is measured. With none, the counts show that the kernels are the lesser part.
+    HeavyCopies {
+        bytes: u64,
+        cost: Option<Cost>,
+    },
+    Waste {
+        kernel: std::sync::Arc<str>,
+        /// The counts are scaled up from a sample.
+        is_estimate: bool,
+        waste: Box<super::Waste>,
+    },
     PartialWarps {
         threads: u64,
         idle_percent: u64,

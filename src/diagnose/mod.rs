@@ -14,6 +14,7 @@ mod lost_values;
 mod ranking;
 mod results;
 mod short_copies;
+mod speed;
 mod uploads;
 mod warnings;
 
@@ -23,6 +24,7 @@ pub use cause::*;
 use evidence::Evidence;
 use finding::Lead;
 pub use finding::{Finding, Severity};
+pub use speed::{Remedy, Waste, burden_of};
 
 type Rule = fn(&Evidence) -> Vec<Lead>;
 
@@ -65,6 +67,7 @@ const RULES: &[Rule] = &[
 /// The run's findings, root causes first, with repeats folded and consequences left out.
 pub fn diagnose(run: &Run, program: &Program) -> Vec<Finding> {
     let evidence = Evidence::new(run, program);
-    let leads = RULES.iter().flat_map(|rule| rule(&evidence)).collect();
+    let rules: &[Rule] = if run.is_partly_run() { &[advice::advice] } else { RULES };
+    let leads = rules.iter().flat_map(|rule| rule(&evidence)).collect();
     ranking::rank(leads, evidence.has_failed())
 }

@@ -116,7 +116,7 @@ fn explains(cause: FindingKind, effect: FindingKind) -> bool {
     );
     match effect {
         WrongResult => cause != UnwaitedWork,
-        PageableCopies | RoundTrips | PartialWarps => true,
+        _ if effect.is_about_speed() => true,
         UnwaitedWork if cause == ResultNotCopiedBack => true,
         ResultNotCopiedBack | UnwaitedWork | OverwrittenResult => {
             !matches!(cause, WrongResult | ResultNotCopiedBack | UnwaitedWork | HostCrash)

@@ -4,7 +4,7 @@ use super::evidence::{Evidence, SOURCE, Seen};
 use super::finding::{Lead, Weight};
 use super::uploads::host_mentions;
 use super::{Cause, Sign};
-use crate::run::{Effect, Ending, Fact, FindingKind, NeverRead, Source};
+use crate::run::{Effect, Ending, Fact, FindingKind, NeverRead};
 use crate::source::scopes::{Expression, Form, Mention, Usage, Variable};
 
 const TIMERS: [&str; 6] =

@@ -7,6 +7,16 @@ use crate::run::{Ending, Fact, FindingKind, SecondOpinion, Source};
 use crate::toolkit::{self, Toolkit};
 use crate::worker::Stage;
 
+/// Why the GPU is left out.
+pub(super) const ENDLESS_KERNEL: &str =
+    "a kernel that never ends would hold it, and might freeze the screen";
+
+impl Outcome {
+    pub(super) fn hangs_in_kernel(&self) -> bool {
+        self.findings.iter().any(|it| it.kind == FindingKind::KernelHang)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Checked {
     /// The run whose output and side effects count, with the findings of both devices.
@@ -50,14 +60,8 @@ impl Engine {
             self.toolkit(self.needs(), control)?;
         }
         let rehearsal = match self.rehearse(subject, options, control) {
-            Ok(outcome) if outcome.findings.iter().any(|it| it.kind == FindingKind::KernelHang) => {
-                return Ok(Checked::of(
-                    outcome,
-                    vec![Note::GpuNotUsed(
-                        "a kernel that never ends would hold it, and might freeze the screen"
-                            .to_owned(),
-                    )],
-                ));
+            Ok(outcome) if outcome.hangs_in_kernel() => {
+                return Ok(Checked::of(outcome, vec![Note::GpuNotUsed(ENDLESS_KERNEL.to_owned())]));
             }
             rehearsal => rehearsal,
         };
@@ -112,6 +116,10 @@ impl Engine {
                     cut_short(errors.first().map_or("", |error| &error.text)),
                 );
             }
+            // A program that is too large to simulate is just the one to need advice on its speed.
+            Err(EngineError::GaveUp { run, .. }) if !run.profile.is_empty() => {
+                self.outcome(None, &live.subject(), *run)
+            }
             Err(EngineError::GaveUp { reason, .. }) => {
                 return Checked::of(live, cut_short(&reason));
             }
@@ -134,7 +142,9 @@ impl Engine {
         let is_of_end = |fact: &Fact| matches!(fact, Fact::NeverRead(_) | Fact::Superseded { .. });
         observations.retain(|seen| second.run.ending == live.run.ending || !is_of_end(&seen.fact));
         let (subject, mut run) = (live.subject(), live.run);
-        run.second_opinion = Some(SecondOpinion { observations, ..SecondOpinion::default() });
+        let profile = second.run.profile.clone();
+        run.second_opinion =
+            Some(SecondOpinion { observations, profile, ..SecondOpinion::default() });
         let outcome = self.outcome(None, &subject, run);
         second.findings = outcome.findings.clone();
         second.findings.retain(|finding| finding.source == Source::Sim);

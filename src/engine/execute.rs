@@ -8,7 +8,7 @@ use super::{Control, Engine, EngineError, Progress, RunOptions, Subject};
 use crate::compile::{Architecture, CompileError, Compiled, Device, Order, undefined};
 use crate::course::{Lesson, Needs};
 use crate::diagnose::{Finding, diagnose};
-use crate::run::{CompilerMessage, DeviceInfo, Ending, Run, Source, units};
+use crate::run::{CompilerMessage, Counting, DeviceInfo, Ending, Run, Source, units};
 use crate::runtime::Conditions;
 use crate::toolkit::{self, Toolkit};
 use crate::worker::{Finished, Job, Stage, Undefined, Worker};
@@ -219,6 +219,11 @@ impl Engine {
         settings.extend(options.settings.clone());
         let usual_seconds =
             lesson.map_or(PROGRAM_SECONDS, |lesson| lesson.time_limit.unwrap_or(LESSON_SECONDS));
+        let counting = options.counting.unwrap_or(match lesson {
+            None => Counting::Glance,
+            Some(lesson) if lesson.uses_counts() && !options.skip_kernels => Counting::Whole,
+            Some(_) => Counting::Off,
+        });
         let mut runs = Vec::new();
         for (subject, (compiled, mut worker)) in subjects.iter().zip(ready) {
             let job = Job {
@@ -234,6 +239,7 @@ impl Engine {
                 seconds: options.time_limit.unwrap_or(usual_seconds),
                 thread_maps: options.thread_maps,
                 is_judged: options.is_judged,
+                counting,
                 rehearsal: options.rehearsal,
                 compiled,
             };
@@ -256,6 +262,7 @@ impl Engine {
             // What the simulator found before it gave up is still worth showing.
             if let Ending::Stopped { reason } = &run.ending
                 && gave_up
+                && (counting != Counting::WholeOrSample || run.profile.is_empty())
                 && !diagnose(&run, &subject.program).iter().any(Finding::is_error)
             {
                 return Err(EngineError::GaveUp { reason: reason.clone(), run: Box::new(run) });

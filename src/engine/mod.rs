@@ -6,6 +6,7 @@ mod execute;
 pub mod nvcc;
 mod opinion;
 mod pool;
+mod profile;
 mod recordings;
 mod request;
 pub mod verify;
@@ -23,6 +24,7 @@ use crate::toolkit;
 use crate::worker::{Input, Stage};
 pub use check::Checked;
 use pool::Pool;
+pub use profile::{Profile, Profiles};
 pub use request::*;
 
 /// Shared between threads. Its calls block, and programs run one at a time.

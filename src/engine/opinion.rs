@@ -9,11 +9,12 @@ use crate::toolkit::{Needs, Toolkit};
 pub const SECOND_OPINION_SECONDS: u64 = 5;
 
 impl Outcome {
-    fn lacks_cause(&self) -> bool {
+    fn needs_opinion(&self, lesson: &Lesson) -> bool {
         let is_vague = |kind| matches!(kind, FindingKind::WrongResult | FindingKind::KernelFault);
         self.run.source != Source::Sim
             && self.run.second_opinion.is_none()
-            && self.findings.first().is_some_and(|first| is_vague(first.kind))
+            && (lesson.uses_counts()
+                || self.findings.first().is_some_and(|first| is_vague(first.kind)))
     }
 }
 
@@ -26,7 +27,8 @@ impl Engine {
         options: &RunOptions,
         control: &Control,
     ) {
-        if !outcome.lacks_cause() || !matches!(Toolkit::find(Needs::default()), Ok(Some(_))) {
+        if !outcome.needs_opinion(lesson) || !matches!(Toolkit::find(Needs::default()), Ok(Some(_)))
+        {
             return;
         }
         let mut settings = options.settings.clone();
@@ -45,7 +47,11 @@ impl Engine {
         let mut run = std::mem::take(&mut outcome.run);
         let differs = |(name, value): &(String, i64)| run.settings.get(name) != Some(value);
         let settings: Settings = simulated.settings.into_iter().filter(differs).collect();
-        run.second_opinion = Some(SecondOpinion { settings, observations: simulated.observations });
+        run.second_opinion = Some(SecondOpinion {
+            settings,
+            observations: simulated.observations,
+            profile: simulated.profile,
+        });
         *outcome = self.outcome(Some(lesson), &subject, run);
     }
 }

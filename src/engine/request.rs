@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::course::{Experiment, Variant};
 use crate::diagnose::Finding;
-use crate::run::{Card, CompilerMessage, Run, Settings, Source};
+use crate::run::{Card, CompilerMessage, Counting, Run, Settings, Source};
 use crate::source::Program;
 use crate::toolkit::Fetching;
 use crate::worker::Activity;
@@ -24,6 +24,8 @@ pub struct RunOptions {
     pub thread_maps: bool,
     /// Have the simulator count each thread's work, and sample what the buffers hold in the end.
     pub is_judged: bool,
+    /// Left out: a glance at the user's own program, and for a lesson what it needs.
+    pub counting: Option<Counting>,
     /// The program's command-line arguments.
     pub arguments: Vec<String>,
     /// The program may read the workbench's standard input.

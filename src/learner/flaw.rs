@@ -3,9 +3,10 @@
 use serde::Serialize;
 
 use crate::engine::Outcome;
+use crate::report::profile::table;
 use crate::report::words;
 use crate::run::units::count;
-use crate::run::{Argument, Call, Check, FindingKind, Run};
+use crate::run::{Argument, Call, Check, FindingKind, Measure, Run};
 
 /// Why an attempt does not pass. The text is a plain sentence or two for the learner.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
@@ -67,6 +68,11 @@ pub enum Flaw {
         "The setting `{setting}` no longer makes any difference to your program. Keep what it switches: a fix must hold both ways."
     )]
     IgnoredSetting { setting: String },
+    #[error(
+        "Your program is right, and not yet efficient. It has {} {}, and the budget is {}. `workbench profile` shows the lines.",
+        count(*got), table::name(*measure), count(*allowed)
+    )]
+    OverBudget { measure: Measure, got: u64, allowed: u64 },
 }
 
 /// Compares two ordinary runs at the same settings.

@@ -179,7 +179,9 @@ impl Trier<'_> {
         let Some((comparison, trial)) = largest else { return Ok(()) };
         let (attempt, fixed) = sides(&comparison);
         judgement.nudge = spirit::nudge(&attempt.run, &fixed.run);
-        if let Some(flaw) = spirit::in_spread(attempt.run.effort, fixed.run.effort) {
+        let flaw = spirit::in_spread(attempt.run.effort, fixed.run.effort)
+            .or_else(|| spirit::in_budgets(&self.lesson.budgets, &attempt.run, &fixed.run));
+        if let Some(flaw) = flaw {
             judgement.trials_passed -= 1;
             (judgement.flaw, judgement.comparison, judgement.trial) =
                 (Some(flaw), comparison, trial.clone());

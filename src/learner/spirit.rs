@@ -1,6 +1,7 @@
 //! What a fix must keep besides its checked results. All of it goes by counts, and none by a clock.
 
 use super::flaw::Flaw;
+use crate::course::Budget;
 use crate::run::{Call, Effort, Op, Remains, Run};
 use crate::source::Program;
 use crate::source::scopes::Scopes;
@@ -25,6 +26,15 @@ pub fn in_spread(attempt: Effort, fixed: Effort) -> Option<Flaw> {
     } else {
         None
     }
+}
+
+/// Compares simulated runs at the largest trial.
+pub fn in_budgets(budgets: &[Budget], attempt: &Run, fixed: &Run) -> Option<Flaw> {
+    budgets.iter().find_map(|&Budget { count: measure, at_most, per }| {
+        let unit = per.map_or(measure.of(&fixed.profile), |per| per.of(&attempt.profile));
+        let (got, allowed) = (measure.of(&attempt.profile), (at_most * unit as f64) as u64);
+        (got > allowed).then_some(Flaw::OverBudget { measure, got, allowed })
+    })
 }
 
 /// The arrays that the fixed program updates and no check sees. An attempt that lays its data out

@@ -4,17 +4,18 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
+use super::rows;
 use crate::engine::Comparison;
-use crate::run::Run;
 use crate::run::units::{count, figure, number, time};
+use crate::run::{Measure, Run, SecondOpinion};
 
 static PLACEHOLDER: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\{(broken|fixed)\.([\w.]+)\}").expect("a valid pattern"));
+    LazyLock::new(|| Regex::new(r"\{(broken|fixed)\.([\w.-]+)\}").expect("a valid pattern"));
 
 /// A paragraph is left out when one of its figures is not in these runs.
 pub fn fill(prose: &str, comparison: Option<&Comparison>) -> String {
     let paragraph = |text: &str| {
-        let (mut filled, mut done) = (String::new(), 0);
+        let (mut filled, mut done, mut label) = (String::new(), 0, None);
         for found in PLACEHOLDER.captures_iter(text) {
             let (whole, run) = (
                 found.get(0)?,
@@ -24,11 +25,24 @@ pub fn fill(prose: &str, comparison: Option<&Comparison>) -> String {
                 &text[done..whole.start()],
                 &value(run, &found[2].split('.').collect::<Vec<_>>())?,
             ]);
+            if found[2].starts_with("count.") {
+                label = run.second_opinion.as_ref().map(label_of_counts);
+            }
             done = whole.end();
         }
-        Some(filled + &text[done..])
+        Some(filled + &text[done..] + &label.unwrap_or_default())
     };
     prose.trim().split("\n\n").filter_map(paragraph).collect::<Vec<_>>().join("\n\n")
+}
+
+/// A GPU counts nothing, so beside its run the counts must say where they come from.
+fn label_of_counts(opinion: &SecondOpinion) -> String {
+    match opinion.settings.is_empty() {
+        true => " (These counts are simulated.)".to_owned(),
+        false => {
+            format!(" (These counts are simulated, with {}.)", rows::settings(&opinion.settings))
+        }
+    }
 }
 
 fn value(run: &Run, path: &[&str]) -> Option<String> {
@@ -39,6 +53,9 @@ fn value(run: &Run, path: &[&str]) -> Option<String> {
         ["total"] => time(run.times()?.total_ns),
         ["stall"] => count(run.queue.stall.as_ref()?.after_launches),
         ["limit"] => count(run.limits().block_threads),
+        ["count", name] if !run.counts().is_empty() => {
+            count(serde_json::from_value::<Measure>(name.into()).ok()?.of(run.counts()))
+        }
         ["setting", name] => count(*run.settings.get(name)?),
         ["report", name] => run
             .report(name)

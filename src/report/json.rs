@@ -29,7 +29,7 @@ pub fn checked(Checked { outcome, rehearsal, unchecked }: &Checked) -> Value {
         "findings": findings(outcome), "unchecked": unchecked, "runs": runs})
 }
 
-fn findings(Outcome { run, findings, .. }: &Outcome) -> Vec<Value> {
+pub(super) fn findings(Outcome { run, findings, .. }: &Outcome) -> Vec<Value> {
     let one = |finding: &Finding| {
         let fields = json!({"kind": finding.kind, "severity": finding.severity, "source": finding.source,
             "message": words::message(finding, run), "lesson": finding.lesson});
@@ -50,7 +50,7 @@ pub fn runs(outcomes: &[Outcome]) -> Vec<Value> {
     outcomes.iter().map(run).collect()
 }
 
-fn at(site: &Site, fields: Value) -> Value {
+pub(super) fn at(site: &Site, fields: Value) -> Value {
     joined(fields, json!(site))
 }
 

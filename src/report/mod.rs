@@ -5,6 +5,7 @@ pub mod handout;
 pub mod json;
 pub mod messages;
 pub mod pictures;
+pub mod profile;
 pub mod rows;
 pub mod text;
 pub mod words;

@@ -20,6 +20,25 @@ pub struct DeviceInfo {
     pub reads_host_memory: bool,
     /// The newest CUDA that the driver supports, as in 13000. 0 for the simulator.
     pub driver_cuda: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub peaks: Option<Peaks>,
+}
+
+/// The most that a card can do in a second, by its clocks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Peaks {
+    pub bytes: u64,
+    pub single_operations: u64,
+    pub double_operations: u64,
+}
+
+impl Peaks {
+    /// The card that the simulator poses as.
+    pub const H100: Self = Self {
+        bytes: 3_352_320_000_000,
+        single_operations: 66_908_160_000_000,
+        double_operations: 33_454_080_000_000,
+    };
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

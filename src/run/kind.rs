@@ -52,6 +52,33 @@ pub enum FindingKind {
     KernelHang,
     WrongFormat,
     OverwrittenResult,
+    UncoalescedAccess,
+    BankConflicts,
+    DivergentWarps,
+    ContendedAtomics,
+    TooFewThreads,
+    LocalMemory,
+}
+
+impl FindingKind {
+    /// Whether it is advice that rests on a profile's counts.
+    pub fn is_counted(self) -> bool {
+        use FindingKind::*;
+        matches!(
+            self,
+            UncoalescedAccess
+                | BankConflicts
+                | DivergentWarps
+                | ContendedAtomics
+                | TooFewThreads
+                | LocalMemory
+        )
+    }
+
+    pub fn is_about_speed(self) -> bool {
+        self.is_counted()
+            || matches!(self, Self::PageableCopies | Self::RoundTrips | Self::PartialWarps)
+    }
 }
 
 impl fmt::Display for FindingKind {
@@ -76,4 +103,10 @@ pub enum Cure {
     Atomic,
     /// Blocks can be put in order only by a second launch.
     SecondLaunch,
+    /// Neighbouring threads must take neighbouring elements.
+    Reindex,
+    /// Each field of a struct needs an array of its own.
+    SplitStruct,
+    /// The data must turn round in shared memory.
+    Tile,
 }

@@ -4,7 +4,10 @@ mod call;
 mod card;
 mod code;
 mod kind;
+mod measure;
 mod observation;
+mod profile;
+mod request;
 mod result;
 mod threads;
 pub mod units;
@@ -18,7 +21,10 @@ pub use call::*;
 pub use card::*;
 pub use code::*;
 pub use kind::*;
+pub use measure::*;
 pub use observation::*;
+pub use profile::*;
+pub use request::*;
 pub use result::*;
 pub use threads::*;
 
@@ -55,6 +61,9 @@ pub struct Run {
     pub observations: Vec<Observation>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub second_opinion: Option<SecondOpinion>,
+    /// Empty unless the simulator was asked to count.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub profile: Vec<KernelProfile>,
     /// These two are kept only for the judge.
     #[serde(skip)]
     pub effort: Effort,
@@ -83,6 +92,16 @@ impl Run {
     /// Whether the simulator has seen the program, as the run's device or for a second opinion.
     pub fn was_simulated(&self) -> bool {
         self.source == Source::Sim || self.second_opinion.is_some()
+    }
+
+    /// The simulator's counts: its own run's, or those of its second opinion.
+    pub fn counts(&self) -> &[KernelProfile] {
+        self.second_opinion.as_ref().map_or(&self.profile, |opinion| &opinion.profile)
+    }
+
+    /// Only a sample of its work was run, so its results say nothing.
+    pub fn is_partly_run(&self) -> bool {
+        self.profile.iter().any(|kernel| kernel.skipped_blocks > 0)
     }
 
     /// The launch limits that applied: the older card's, or else the device's.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Dim3, Settings, Site};
+use super::{Dim3, KernelProfile, Settings, Site};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Observation {
@@ -18,6 +18,8 @@ pub struct SecondOpinion {
     /// Those that differ from the GPU's run, as smaller sizes do.
     pub settings: Settings,
     pub observations: Vec<Observation>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub profile: Vec<KernelProfile>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -52,6 +52,16 @@ pub fn number(value: f64) -> String {
     }
 }
 
+/// To about three digits, as in `4`, `12.5`, `8,190` or `7.08 million`.
+pub fn rounded(value: f64) -> String {
+    let scales = [(1e12, " trillion"), (1e9, " billion"), (1e6, " million")];
+    let (scale, word) = scales.into_iter().find(|it| value >= it.0 * 0.9995).unwrap_or((1.0, ""));
+    let value = value / scale;
+    let step = 10f64.powf(value.max(1e-9).log10().floor() - 2.0);
+    let value = (value / step).round() * step;
+    number(if value >= 100.0 { value.round() } else { value }) + word
+}
+
 /// A reported value. A measured one, which has a unit, gets three digits.
 pub fn figure(value: f64, unit: &str) -> String {
     match unit {
@@ -90,6 +100,8 @@ mod tests {
         assert_eq!(time(999_900), "1.0 ms");
         assert_eq!(number(1.012_000_1), "1.012");
         assert_eq!(number(f64::NAN), "NaN");
+        let figures = [0.0, 4.0, 12.46, 8192.0, 7_077_888.0, 999_999.0].map(rounded);
+        assert_eq!(figures, ["0", "4", "12.5", "8,190", "7.08 million", "1 million"]);
     }
 
     #[test]

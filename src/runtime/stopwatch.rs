@@ -57,7 +57,7 @@ impl Stopwatch {
         let count = board.tallies[call].count.get();
         let is_due = match count {
             ..FIRST_OCCURRENCES => true,
-            ..AT_LAST_EVERY => count.is_multiple_of(THEN_EVERY),
+            FIRST_OCCURRENCES..AT_LAST_EVERY => count.is_multiple_of(THEN_EVERY),
             _ => count.is_multiple_of(AT_LAST_EVERY),
         };
         if !is_due {

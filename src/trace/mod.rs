@@ -14,7 +14,9 @@ use std::sync::atomic::{AtomicU32, AtomicU64};
 use memmap2::MmapRaw;
 use serde::{Deserialize, Serialize};
 
-use crate::run::{Buffer, Call, Check, Effort, Launched, Number, Observation, Remains, ThreadMap};
+use crate::run::{
+    Buffer, Call, Check, Effort, KernelProfile, Launched, Number, Observation, Remains, ThreadMap,
+};
 pub use read::Postmortem;
 pub use timeline::BLOCKED_LAUNCH_NS;
 
@@ -44,6 +46,8 @@ pub enum Entry {
     Effort(Effort),
     Remains(Remains),
     ThreadMap(ThreadMap),
+    /// Each replaces the one before.
+    Profile(Vec<KernelProfile>),
     GaveUp(String),
     OutOfTime(OutOfTime),
 }

@@ -61,6 +61,7 @@ impl Trace {
                 Entry::Observation(observation) => run.observations.push(observation),
                 Entry::Effort(effort) => run.effort = effort,
                 Entry::Remains(remains) => run.remains.push(remains),
+                Entry::Profile(kernels) => run.profile = kernels,
                 Entry::OutOfTime(launch) => out_of_time = Some(launch),
                 Entry::GaveUp(reason) => gave_up = Some(reason),
                 Entry::Report { name, unit, value } => {

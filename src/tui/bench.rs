@@ -9,15 +9,19 @@ use ratatui::layout::{Margin, Rect};
 use ratatui::text::Line;
 
 use super::app::Services;
+use super::counts::Counts;
 use super::keys::{self, Action, Binding};
-use super::paint::text::{Lines, Spans, muted, plain, shorten, span, spread, stack, titled};
+use super::paint::text::{
+    Lines, Spans, hang, muted, plain, shorten, span, spread, stack, titled, width,
+};
 use super::paint::{Canvas, prose, tab, take_bottom, take_top, theme};
 use super::panes::threads::Cursor;
 use super::panes::timeline::Window;
-use super::panes::{self, code, curves, details, summary, sweep, threads, timeline};
+use super::panes::{self, code, curves, details, profile, summary, sweep, threads, timeline};
 use super::task::Task;
 use crate::course::Lesson;
-use crate::engine::{Comparison, Note, Outcome, RunOptions, Sweep};
+use crate::engine::{Comparison, Note, Outcome, Profiles, RunOptions, Sweep};
+use crate::report::profile::facts;
 use crate::report::rows::{self, Standing};
 use crate::run::Source;
 
@@ -31,6 +35,7 @@ pub enum Pane {
     Timeline,
     Curves,
     Threads,
+    Profile,
     Output,
     Findings,
     Sweep,
@@ -43,6 +48,7 @@ pub struct Bench {
     pub runs: Task<Comparison>,
     /// The same programs on the simulator, run when their thread maps are first asked for.
     pub maps: Task<Comparison>,
+    pub counts: Counts,
     pub sweep: Task<(Sweep, Vec<Comparison>)>,
     pub pane: Pane,
     /// The one side that fills the screen.
@@ -95,18 +101,32 @@ impl Bench {
         });
     }
 
+    pub fn want_counts(&mut self, retimes: bool, services: &mut Services) {
+        if let Some(runs) = self.runs.value() {
+            self.counts.want(runs, self.lesson.clone(), &self.options, retimes, &mut services.jobs);
+        }
+    }
+
+    fn want_what_is_shown(&mut self, services: &mut Services) {
+        match self.pane {
+            Pane::Threads => self.want_maps(services),
+            Pane::Profile => self.want_counts(true, services),
+            _ => {}
+        }
+    }
+
     /// Tells whether new runs have just come.
     pub fn poll(&mut self, services: &mut Services) -> bool {
         let is_fresh = self.runs.poll();
         if is_fresh {
             self.maps = Task::default();
+            self.counts.forget();
             self.laid_out.take();
         }
         self.maps.poll();
+        self.counts.poll();
         self.sweep.poll();
-        if self.pane == Pane::Threads {
-            self.want_maps(services);
-        }
+        self.want_what_is_shown(services);
         is_fresh
     }
 
@@ -145,14 +165,18 @@ impl Bench {
             Sweep => !self.sweep.is_untried(),
             _ => true,
         };
-        [Summary, Code, Calls, Results, Timeline, Curves, Threads, Output, Findings, Sweep]
+        [Summary, Code, Calls, Results, Timeline, Curves, Threads, Profile, Output, Findings, Sweep]
             .into_iter()
             .filter(applies)
             .collect()
     }
 
     fn status(&self) -> Option<&str> {
-        self.runs.status().or(self.sweep.status()).or(self.maps.status())
+        self.runs.status().or(self.sweep.status()).or(self.maps.status()).or(self
+            .counts
+            .task
+            .status()
+            .filter(|_| self.pane == Pane::Profile))
     }
 
     /// Those of the present pane come first.
@@ -169,6 +193,7 @@ impl Bench {
                 keys::pair(['[', ']'], "elements", along),
                 keys::letter('a', "array", Action::NextArray),
             ],
+            Pane::Profile => self.profile_bindings(),
             Pane::Timeline => vec![
                 keys::pair(['+', '-'], "zoom", [Action::Closer, Action::Further]),
                 keys::pair(['[', ']'], "pan", along),
@@ -190,11 +215,28 @@ impl Bench {
                 keys::letter('o', "the raw output", Action::Show(Pane::Output)),
                 keys::letter('t', "the timeline", Action::Show(Pane::Timeline)),
                 keys::letter('m', "the thread map", Action::Show(Pane::Threads)),
+                keys::letter('p', "the profile", Action::Show(Pane::Profile)),
                 keys::letter('f', "all the findings", Action::Show(Pane::Findings)),
             ]
             .map(Binding::quiet),
         );
         bindings
+    }
+
+    pub fn profile_bindings(&self) -> Vec<Binding> {
+        let cursor = self.counts.cursor;
+        vec![
+            keys::vertical(if cursor.is_on_lines() { "line" } else { "scroll" }),
+            keys::letter('a', cursor.next_view(), Action::NextView),
+        ]
+    }
+
+    pub fn act_on_profile(&mut self, action: Action, services: &mut Services) -> bool {
+        let is_taken = self.counts.cursor.act(action, services.drawn.grid);
+        if is_taken {
+            services.scroll = 0;
+        }
+        is_taken
     }
 
     pub fn act(&mut self, action: Action, services: &mut Services) -> bool {
@@ -204,6 +246,7 @@ impl Bench {
             Action::Cancel => {
                 self.runs.cancel();
                 self.maps.cancel();
+                self.counts.task.cancel();
                 self.sweep.cancel();
             }
             Action::NextPane => self.pane = panes[(place + 1) % panes.len()],
@@ -213,29 +256,38 @@ impl Bench {
                 self.zoomed = Some(self.zoomed.map_or(0, |side| side + 1)).filter(|&side| side < 2)
             }
             _ if self.pane == Pane::Threads => return self.cursor.act(action, services.drawn.grid),
+            _ if self.pane == Pane::Profile => return self.act_on_profile(action, services),
             _ => return self.pane == Pane::Timeline && self.window.act(action),
         }
         services.scroll = 0;
-        if self.pane == Pane::Threads {
-            self.want_maps(services);
-        }
+        self.want_what_is_shown(services);
         true
     }
 
-    pub fn sides<'c>(&self, comparison: &'c Comparison) -> &'c [Outcome] {
-        self.zoomed
-            .and_then(|side| comparison.outcomes.get(side..=side))
-            .unwrap_or(&comparison.outcomes)
+    fn shown<'s, Side>(&self, all: &'s [Side]) -> &'s [Side] {
+        self.zoomed.and_then(|side| all.get(side..=side)).unwrap_or(all)
+    }
+
+    fn origin_of_counts(&self) -> Spans {
+        let Some(first) = self.counts.task.value().map(|it| &it.sides[0]) else {
+            return Spans::new();
+        };
+        let origin = span(facts::origin(first).replace("NVIDIA ", ""), theme::bold(theme::CAUTION));
+        let settings = &first.counted.run.settings;
+        let settings =
+            (!settings.is_empty()).then(|| plain(format!(" · {}", rows::settings(settings))));
+        [origin].into_iter().chain(settings).collect()
     }
 
     /// Where the pane's runs came from, and what is under way.
     pub fn draw_origin(&self, canvas: &mut Canvas, row: Rect, pane: Pane) {
         let shown = match pane {
             Pane::Threads => self.maps.value(),
+            Pane::Profile => None,
             Pane::Sweep => self.sweep.value().map(|(_, all)| &all[0]),
             _ => self.runs.value(),
         };
-        let mut left = Spans::new();
+        let mut left = if pane == Pane::Profile { self.origin_of_counts() } else { Spans::new() };
         if let Some(comparison) = shown {
             let run = &comparison.outcomes[0].run;
             left.push(span(
@@ -255,16 +307,30 @@ impl Bench {
                 other => muted(format!(" · {other}")),
             }));
         }
-        let status = if pane == Pane::Threads {
-            self.status()
-        } else {
-            self.runs.status().or(self.sweep.status())
-        };
+        let status = self.runs.status().or(self.sweep.status()).or(match pane {
+            Pane::Threads => self.maps.status(),
+            Pane::Profile => self.counts.task.status(),
+            _ => None,
+        });
         let right = status.map(|status| span(format!("{status}…"), theme::HEADING));
         canvas.lines(
             row.inner(Margin::new(1, 0)),
             [spread(left, right.into_iter().collect(), usize::from(row.width) - 2)],
         );
+    }
+
+    /// The first give way, if the present one would not fit.
+    fn draw_tabs(&self, canvas: &mut Canvas, row: Rect) {
+        let (panes, room) = (self.panes(), usize::from(row.width));
+        let button =
+            |&pane: &Pane| (tab(&format!("{pane:?}"), pane == self.pane), Action::Show(pane));
+        let mut buttons: Vec<_> = panes.iter().map(button).collect();
+        let place = panes.iter().position(|&pane| pane == self.pane).unwrap_or(0);
+        let fits = |first: &usize| {
+            buttons[*first..=place].iter().map(|it| width(&it.0)).sum::<usize>() <= room
+        };
+        buttons.drain(..(0..place).find(fits).unwrap_or(place));
+        canvas.buttons(row, buttons);
     }
 
     /// `verdict` stands under the pane. Left out, the first finding stands under the summary,
@@ -273,20 +339,14 @@ impl Bench {
         let [origin, rest] = take_top(area, 1);
         let [tabs, rest] = take_top(rest, 1);
         self.draw_origin(canvas, origin, self.pane);
-        canvas.buttons(
-            tabs,
-            self.panes()
-                .into_iter()
-                .map(|pane| (tab(&format!("{pane:?}"), pane == self.pane), Action::Show(pane)))
-                .collect(),
-        );
+        self.draw_tabs(canvas, tabs);
         let room = usize::from(area.width) - 2;
         let explained = match self.pane {
             Pane::Summary => self.runs.value(),
             Pane::Threads => self.maps.value(),
             _ => None,
         };
-        let sides = explained.map_or(&[][..], |runs| self.sides(runs));
+        let sides = explained.map_or(&[][..], |runs| self.shown(&runs.outcomes));
         let first = sides
             .iter()
             .find_map(|side| Some(details::finding(side.findings.first()?, &side.run, room)));
@@ -299,7 +359,12 @@ impl Bench {
             .or(first)
             .or(caveat.map(|caveat| prose::ticked(caveat, room)))
             .unwrap_or_default();
-        let below = shorten(below, if area.height > 26 { 4 } else { 2 }, more, room);
+        let mut below = shorten(below, if area.height > 26 { 4 } else { 2 }, more, room);
+        if !self.counts.since_last_save.is_empty() {
+            let changes = profile::spans(self.counts.since_last_save.clone());
+            let label = vec![muted("Simulated counts since the last save. ")];
+            below.extend(shorten(hang(vec![], [label, changes].concat(), room), 2, "p more", room));
+        }
         let [rest, bottom] = take_bottom(rest, below.len());
         canvas.lines(bottom.inner(Margin::new(1, 0)), below);
         self.draw_pane(canvas, rest, self.pane);
@@ -311,6 +376,16 @@ impl Bench {
                 sweep::draw(canvas, area, swept, all)
             });
         }
+        if pane == Pane::Profile && self.runs.value().is_some() {
+            return panes::when_ready(
+                canvas,
+                area,
+                &self.counts.task,
+                |canvas, Profiles { sides, .. }| {
+                    profile::draw(canvas, area, sides, self.shown(sides), self.counts.cursor)
+                },
+            );
+        }
         let task = if pane == Pane::Threads && self.runs.value().is_some() {
             &self.maps
         } else {
@@ -318,11 +393,11 @@ impl Bench {
         };
         panes::when_ready(canvas, area, task, |canvas, comparison| {
             let (sides, plots) = (
-                self.sides(comparison),
+                self.shown(&comparison.outcomes),
                 self.lesson.as_ref().map_or(&[][..], |lesson| &lesson.plots),
             );
             match pane {
-                Pane::Summary | Pane::Sweep => summary::draw(canvas, area, sides),
+                Pane::Summary | Pane::Sweep | Pane::Profile => summary::draw(canvas, area, sides),
                 Pane::Code => self.each_side(canvas, area, pane, sides, |side, room| {
                     code::listing(side.program.main(), None, Some(side), room.width.into())
                 }),

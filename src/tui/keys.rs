@@ -42,6 +42,7 @@ pub enum Action {
     Closer,
     Further,
     NextArray,
+    NextView,
     Edit,
     Hint,
     Solution,

@@ -2,6 +2,7 @@
 
 mod app;
 mod bench;
+mod counts;
 mod dialog;
 mod events;
 mod journal;

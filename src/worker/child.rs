@@ -91,6 +91,7 @@ fn serve(
                 seconds: job.seconds,
                 draws_maps: job.thread_maps,
                 is_judged: job.is_judged,
+                counting: job.counting,
             };
             Backend::Sim(Box::leak(Box::new(Sim::new(setup))))
         }

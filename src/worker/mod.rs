@@ -15,7 +15,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::compile::Compiled;
-use crate::run::{DeviceInfo, Settings};
+use crate::run::{Counting, DeviceInfo, Settings};
 use crate::runtime::Conditions;
 use crate::source::Program;
 pub use child::main;
@@ -41,6 +41,7 @@ pub struct Job {
     pub seconds: u64,
     pub thread_maps: bool,
     pub is_judged: bool,
+    pub counting: Counting,
     /// The program changes nothing outside its process: another run will do that.
     pub rehearsal: bool,
 }

@@ -115,3 +115,11 @@ pub fn pageable_copies(size: u64, copies: u64, spent: Option<Cost>) -> String {
         cost(spent)
     )
 }
+
+pub fn heavy_copies(size: u64, spent: Option<Cost>) -> String {
+    format!(
+        "{} travels between the host and the device, which outweighs the kernels' work.{} No tuning of a kernel can win that back. Do more with the data while it is on the device, or make it there.",
+        bytes(size),
+        cost(spent)
+    )
+}

@@ -1,6 +1,6 @@
 //! A kernel and the functions that it calls, decoded once into the form that warps run.
 
-use super::events::{Point, PointId, Scope};
+use super::events::{Effect, Point, PointId, Scope};
 use super::registers::{Mask, Register, Registers};
 use crate::ptx::{Space, Type};
 use crate::run::Site;
@@ -37,6 +37,8 @@ pub struct SharedArray {
 pub struct Function {
     pub address: u64,
     pub steps: Vec<Step>,
+    /// For each step that ends an instruction.
+    pub origins: Vec<Option<Origin>>,
     pub register_counts: [u32; 3],
     /// Registers that no step writes.
     pub presets: Vec<(Register, Preset)>,
@@ -47,6 +49,25 @@ pub struct Function {
     pub array_bytes: u32,
     pub parameters: Vec<Slot>,
     pub results: Vec<Slot>,
+}
+
+/// An instruction, as a profile sees it.
+#[derive(Clone)]
+pub struct Origin {
+    pub site: Option<Site>,
+    /// On real numbers, for each lane.
+    pub operations: u8,
+    pub is_double: bool,
+    pub branch: Option<Branch>,
+    /// What it does to an array in local memory.
+    pub local: Option<Effect>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Branch {
+    Choice,
+    /// One of its ways leaves a loop.
+    Loop,
 }
 
 /// Bytes of a frame.

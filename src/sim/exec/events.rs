@@ -35,6 +35,8 @@ pub struct Point {
     pub computes_real: bool,
     pub is_compare_and_swap: bool,
     pub is_exchange: bool,
+    /// It loads from constant memory.
+    pub is_constant: bool,
     /// An atomic that the host is meant to meet.
     pub is_system_wide: bool,
 }
@@ -187,6 +189,10 @@ pub trait Observer {
     fn barrier(&mut self);
     fn warp_sync(&mut self, warp: u16, members: Mask);
     fn fence(&mut self, warp: u16, mask: Mask, scope: Scope);
+    /// These lanes have taken these steps of a function, one after the other.
+    fn ran(&mut self, warp: u16, lanes: Mask, function: usize, steps: std::ops::Range<u32>);
+    /// Of the lanes that have come to a branch, only the second mask's jump.
+    fn split(&mut self, warp: u16, lanes: [Mask; 2], function: usize, step: u32);
     /// Whether [`Self::tested`] is of interest.
     fn follows_tests(&self) -> bool;
     /// `sides` gives a lane's value, and the limit that the value is tested to be below.

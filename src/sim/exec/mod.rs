@@ -24,7 +24,7 @@ use std::sync::Mutex;
 
 use crate::run::Dim3;
 pub use block::{Block, Pause};
-pub use code::Code;
+pub use code::{Branch, Code};
 pub use endless::Cycle;
 pub use events::*;
 pub use heap::Heap;

@@ -148,7 +148,8 @@ impl<'t, O: Observer> Turn<'t, O> {
     #[inline(always)]
     fn run_group(&mut self, mut group: Group, limit: u32) -> Result<(), Stop> {
         let (frame, launch) = (group.frame, self.launch);
-        let steps = &launch.code.functions[self.warp.stack.frames[frame].function].steps[..];
+        let function = self.warp.stack.frames[frame].function;
+        let (steps, mut start) = (&launch.code.functions[function].steps[..], group.step);
         while group.step < limit {
             let (step, registers) =
                 (&steps[group.step as usize], &mut self.warp.stack.registers[frame]);
@@ -164,13 +165,15 @@ impl<'t, O: Observer> Turn<'t, O> {
                 Action::Compute(compute) => compute(registers, mask),
                 Action::Transfer(transfer) => self.transfer(transfer, frame, mask)?,
                 &Action::Jump(target) if mask == group.lanes => {
-                    group.step = target;
+                    self.tell_run(function, start, group, mask);
+                    (group.step, start) = (target, target);
                     continue;
                 }
                 &Action::Repeat { target, id } => {
+                    self.tell_run(function, start, group, mask);
                     let state = self.lap(id);
                     if mask == group.lanes && state == State::Ready && self.laps < LAPS_IN_A_TURN {
-                        group.step = target;
+                        (group.step, start) = (target, target);
                         continue;
                     }
                     self.warp.add(Group { lanes: mask, step: target, state, frame });
@@ -190,6 +193,7 @@ impl<'t, O: Observer> Turn<'t, O> {
                 | Action::ActiveMask(_)
                 | Action::Clock(_) => self.step_in_place(&step.action, frame, mask),
                 action => {
+                    self.tell_run(function, start, group, mask);
                     self.warp.add(Group {
                         lanes: group.lanes & !mask,
                         step: group.step + 1,
@@ -200,8 +204,18 @@ impl<'t, O: Observer> Turn<'t, O> {
             }
             group.step += 1;
         }
+        self.observer.ran(self.number, group.lanes, function, start..group.step);
         self.warp.add(group);
         Ok(())
+    }
+
+    /// The group has come straight from `start`, and the lanes of `mask` take its step, which leads away.
+    #[inline(always)]
+    fn tell_run(&mut self, function: usize, start: u32, group: Group, mask: Mask) {
+        self.observer.ran(self.number, group.lanes, function, start..group.step + 1);
+        if mask != group.lanes {
+            self.observer.split(self.number, [group.lanes, mask], function, group.step);
+        }
     }
 
     /// Counts a trip round a loop, and tells what the lanes that made it are to do.

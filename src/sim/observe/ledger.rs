@@ -117,7 +117,7 @@ impl Launches {
             .filter(|sites| sites.len() < MAX_MAPPED_LAUNCHES && !sites.contains(site));
         let map = mapped.map(|sites| sites.push(site.clone())).is_some();
         let (finite_results, effort) = (self.expects_finite, self.effort.is_some());
-        Wishes { footprint: false, close_look, map, finite_results, effort }
+        Wishes { close_look, map, finite_results, effort, ..Wishes::default() }
     }
 
     /// Reports what a launch showed, and gives its footprint if that was wished for.

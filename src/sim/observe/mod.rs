@@ -1,6 +1,7 @@
 //! The checks on what kernels do, one in each file, and the ledger that outlasts a launch.
 
 mod byte_set;
+mod counters;
 mod coverage;
 mod effort;
 mod finite;
@@ -23,6 +24,7 @@ mod unwritten;
 mod watch;
 mod witness;
 
+pub use counters::{Profiler, Sample, Treatment, summarize};
 pub use footprint::{Footprint, Tracks};
 pub use ledger::{Ledger, Occasion, Pointed, Seen};
 pub use record::Record;

@@ -22,11 +22,13 @@ pub struct Reporter {
     trace: &'static Trace,
     /// Each with the array that it is about, where one line may have several.
     known: FxHashSet<(Kind, Site, String)>,
+    /// Once work has been skipped, the data is not the program's, and nothing seen of it counts.
+    pub is_muted: bool,
 }
 
 impl Reporter {
     pub fn new(trace: &'static Trace) -> Self {
-        Self { trace, known: FxHashSet::default() }
+        Self { trace, known: FxHashSet::default(), is_muted: false }
     }
 
     pub fn log(&self, entry: &Entry) {
@@ -45,7 +47,7 @@ impl Reporter {
         };
         let key = (kind, site.clone(), about);
         let has_room = || self.known.iter().filter(|it| it.0 == kind).count() < MAX_OF_A_KIND;
-        if !self.known.contains(&key) && has_room() {
+        if !self.is_muted && !self.known.contains(&key) && has_room() {
             self.known.insert(key);
             self.log(&Entry::Observation(Observation { site, fact }));
         }

@@ -10,6 +10,7 @@ use std::sync::{Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
 
+use super::counters::{Sample, Tally};
 use super::map::Maps;
 use super::order::Releases;
 use super::record::Record;
@@ -123,6 +124,8 @@ pub struct Wishes {
     pub map: bool,
     pub finite_results: bool,
     pub effort: bool,
+    /// The blocks to count.
+    pub sample: Option<Sample>,
 }
 
 pub struct Watch<'w> {
@@ -134,6 +137,7 @@ pub struct Watch<'w> {
     pub releases: Releases,
     pub maps: Mutex<Maps>,
     pub effort: Mutex<Effort>,
+    pub tally: Mutex<Tally>,
     buffers: Vec<OnceLock<Box<Watched<'w>>>>,
     objection: OnceLock<Objection>,
     is_called_off: AtomicBool,
@@ -153,6 +157,7 @@ impl<'w> Watch<'w> {
             releases: Releases::default(),
             maps: Mutex::default(),
             effort: Mutex::default(),
+            tally: Mutex::default(),
             buffers: records.iter().map(|_| OnceLock::new()).collect(),
             objection: OnceLock::new(),
             is_called_off: AtomicBool::new(false),

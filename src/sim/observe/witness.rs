@@ -4,6 +4,7 @@ use std::mem::discriminant;
 
 use rustc_hash::FxHashSet;
 
+use super::counters::Tally;
 use super::coverage::{Probe, probes_in};
 use super::effort::Workloads;
 use super::members::Members;
@@ -65,6 +66,8 @@ pub struct Witness<'w, 'launch> {
     members: Members,
     reductions: Option<Reductions>,
     workloads: Option<Workloads>,
+    tally: Tally,
+    is_counted: bool,
     pub probes: Vec<Probe>,
     /// Whether the map, a probe, the reductions or the workloads want this block's accesses.
     looks_closely: bool,
@@ -79,6 +82,8 @@ impl<'w, 'launch> Witness<'w, 'launch> {
             members: Members::default(),
             reductions: None,
             workloads: watch.wishes.effort.then(|| Workloads::new(watch.launch.block.count())),
+            tally: Tally::default(),
+            is_counted: false,
             probes: Vec::new(),
             looks_closely: false,
             notes: Notes::default(),
@@ -95,6 +100,10 @@ impl<'w, 'launch> Witness<'w, 'launch> {
         self.reductions = (wishes.close_look && number == 0).then(Reductions::default);
         self.probes =
             if wishes.close_look { probes_in(self.watch.launch, number) } else { Vec::new() };
+        self.is_counted = wishes.sample.is_some_and(|sample| sample.has(number));
+        if self.is_counted {
+            self.tally.start_block(self.watch.launch, number);
+        }
         self.looks_closely = wishes.map || wishes.effort || !self.probes.is_empty();
     }
 
@@ -226,11 +235,22 @@ fn lanes_of(run: &Run, cells: Mask) -> Mask {
     lanes(run.cells & cells).fold(0, |all, cell| all | 1 << (run.at(cell).thread % 32))
 }
 
+impl Drop for Witness<'_, '_> {
+    fn drop(&mut self) {
+        if self.tally.blocks > 0 {
+            locked(&self.watch.tally).merge(std::mem::take(&mut self.tally));
+        }
+    }
+}
+
 impl Observer for Witness<'_, '_> {
     #[inline(always)]
     fn access(&mut self, access: &Access) -> Ruling {
         if self.looks_closely {
             self.look_closely(access);
+        }
+        if self.is_counted {
+            self.tally.follow(access);
         }
         let ruling = match access.region {
             Region::Shared(array) => self.in_shared(access, array),
@@ -266,6 +286,20 @@ impl Observer for Witness<'_, '_> {
 
     fn fence(&mut self, warp: u16, mask: Mask, scope: Scope) {
         self.order.fence(warp, mask, scope);
+    }
+
+    #[inline(always)]
+    fn ran(&mut self, warp: u16, lanes: Mask, function: usize, steps: std::ops::Range<u32>) {
+        if self.is_counted {
+            self.tally.ran(warp, lanes, function, steps);
+        }
+    }
+
+    #[inline(always)]
+    fn split(&mut self, warp: u16, lanes: [Mask; 2], function: usize, step: u32) {
+        if self.is_counted {
+            self.tally.split(warp, lanes, function, step);
+        }
     }
 
     #[inline(always)]

@@ -10,7 +10,7 @@ use super::{Machine, Setup, fatbin};
 use crate::api::{self, Address, Answer};
 use crate::compile::{Architecture, Built, kernel_name, plain_name};
 use crate::ptx;
-use crate::run::{ErrorCode, Limits};
+use crate::run::{ErrorCode, Limits, Resources};
 use crate::sim::exec::{Code, Linked, lower};
 use crate::sim::observe::Plan;
 use crate::trace::give_up;
@@ -30,7 +30,7 @@ pub struct Binaries {
 struct Binary {
     first_module: usize,
     architecture: u32,
-    registers: FxHashMap<String, u32>,
+    usage: FxHashMap<String, fatbin::Usage>,
 }
 
 pub struct Kernel {
@@ -39,6 +39,8 @@ pub struct Kernel {
     /// Of the PTX, which decides `__CUDA_ARCH__`.
     pub architecture: u32,
     pub registers: u32,
+    /// The local memory that ptxas gave each thread.
+    frame_bytes: u32,
     pub launch_bound: u32,
     pub static_shared_bytes: u64,
     pub max_dynamic_shared_bytes: Mutex<u64>,
@@ -48,6 +50,18 @@ pub struct Kernel {
 impl Kernel {
     pub fn max_threads(&self) -> u64 {
         card::threads_with(self.registers).min(self.launch_bound.into())
+    }
+
+    pub fn resources(&self, block_threads: u64, dynamic_shared_bytes: u64) -> Resources {
+        let shared_bytes = self.static_shared_bytes + dynamic_shared_bytes;
+        let declared: u32 = self.code.functions.iter().map(|it| it.array_bytes).sum();
+        Resources {
+            registers: self.registers,
+            local_bytes: self.frame_bytes.into(),
+            spilled_bytes: self.frame_bytes.saturating_sub(declared.next_multiple_of(8)).into(),
+            occupancy: card::occupancy(block_threads, self.registers, shared_bytes),
+            shared_bytes,
+        }
     }
 }
 
@@ -85,11 +99,13 @@ impl Binaries {
         let files = built.file_names(setup.program);
         let code = lower(&self.linked, place, &|path, line| files.site(path, line));
         let static_shared_bytes = code.shared.iter().filter_map(|array| array.bytes).sum();
-        let limits = Limits::default();
+        let (limits, usage) =
+            (Limits::default(), binary.usage.get(symbol).copied().unwrap_or_default());
         let kernel = Kernel {
             name: kernel_name(symbol).into(),
             architecture: binary.architecture,
-            registers: binary.registers.get(symbol).copied().unwrap_or(0),
+            registers: usage.registers,
+            frame_bytes: usage.frame_bytes,
             launch_bound: self.linked.function(place).max_threads.unwrap_or(limits.block_threads),
             max_dynamic_shared_bytes: limits
                 .shared_bytes
@@ -129,11 +145,7 @@ impl Machine {
                 .filter(|(sm, _)| *sm == architecture)
                 .for_each(|(_, text)| self.add_module(text));
             self.initialize_variables(first_module);
-            Binary {
-                first_module,
-                architecture,
-                registers: fatbin::registers(cubin).unwrap_or_default(),
-            }
+            Binary { first_module, architecture, usage: fatbin::usage(cubin).unwrap_or_default() }
         });
         self.binaries.all.push(binary);
         self.binaries.all.len() as u64

@@ -3,7 +3,7 @@
 use super::{INVALID, Machine};
 use crate::api::{self, Address, Answer, Call};
 use crate::compile::Debugging;
-use crate::run::{DeviceInfo, ErrorCode, Limits};
+use crate::run::{DeviceInfo, ErrorCode, Limits, Occupancy, Scarce};
 use crate::sim::exec::MULTIPROCESSORS;
 
 pub const COMPUTE: u32 = crate::compile::SIMULATED_COMPUTE;
@@ -84,12 +84,18 @@ pub fn threads_with(registers: u32) -> u64 {
     REGISTERS / 4 / (u64::from(registers.max(1)) * 32).next_multiple_of(256) * 4 * 32
 }
 
-pub fn blocks_per_multiprocessor(threads: u64, registers: u32, shared_bytes: u64) -> u64 {
-    let by_threads = THREADS_PER_MULTIPROCESSOR.min(threads_with(registers))
-        / threads.next_multiple_of(32).max(1);
-    let by_shared = SHARED_BYTES_PER_MULTIPROCESSOR
-        / (shared_bytes + RESERVED_SHARED_BYTES).next_multiple_of(128);
-    by_threads.min(by_shared).min(BLOCKS_PER_MULTIPROCESSOR)
+pub fn occupancy(threads: u64, registers: u32, shared_bytes: u64) -> Occupancy {
+    let threads = threads.next_multiple_of(32).max(32);
+    let shared_bytes = (shared_bytes + RESERVED_SHARED_BYTES).next_multiple_of(128);
+    let limits = [
+        (THREADS_PER_MULTIPROCESSOR / threads, Scarce::Warps),
+        (BLOCKS_PER_MULTIPROCESSOR, Scarce::Blocks),
+        (threads_with(registers) / threads, Scarce::Registers),
+        (SHARED_BYTES_PER_MULTIPROCESSOR / shared_bytes, Scarce::SharedMemory),
+    ];
+    let (blocks, limited_by) = limits.into_iter().min_by_key(|it| it.0).unwrap_or(limits[0]);
+    let most_warps = THREADS_PER_MULTIPROCESSOR / 32;
+    Occupancy { blocks, warps: blocks * threads / 32, most_warps, limited_by }
 }
 
 /// The questions and settings that change nothing here.

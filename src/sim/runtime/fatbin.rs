@@ -47,22 +47,34 @@ fn add(container: Address, contents: &mut Contents) {
     }
 }
 
-/// The registers that each kernel's threads use, from the cubin's list of attributes.
-pub fn registers(cubin: &[u8]) -> Option<FxHashMap<String, u32>> {
+/// What each of a kernel's threads uses.
+#[derive(Clone, Copy, Default)]
+pub struct Usage {
+    pub registers: u32,
+    pub frame_bytes: u32,
+}
+
+/// From the cubin's list of attributes.
+pub fn usage(cubin: &[u8]) -> Option<FxHashMap<String, Usage>> {
     const WITH_PAYLOAD: u8 = 4;
+    const FRAME_SIZE: u8 = 0x11;
     const REGISTER_COUNT: u8 = 0x2f;
     let file = object::File::parse(cubin).ok()?;
-    let (mut rest, mut found) =
-        (file.section_by_name(".nv.info")?.data().ok()?, FxHashMap::default());
+    let mut found = FxHashMap::<_, Usage>::default();
+    let mut rest = file.section_by_name(".nv.info")?.data().ok()?;
     while let Some((&[format, attribute, low, high], after)) = rest.split_first_chunk() {
         let length =
             if format == WITH_PAYLOAD { u16::from_le_bytes([low, high]).into() } else { 0 };
         let payload;
         (payload, rest) = after.split_at_checked(length)?;
-        if let (REGISTER_COUNT, &[symbol, count]) = (attribute, payload.as_chunks().0) {
+        if let (REGISTER_COUNT | FRAME_SIZE, &[symbol, count]) = (attribute, payload.as_chunks().0)
+        {
             let symbol =
                 file.symbol_by_index(SymbolIndex(u32::from_le_bytes(symbol) as usize)).ok()?;
-            found.insert(symbol.name().ok()?.to_owned(), u32::from_le_bytes(count));
+            let usage = found.entry(symbol.name().ok()?.to_owned()).or_default();
+            let field =
+                if attribute == FRAME_SIZE { &mut usage.frame_bytes } else { &mut usage.registers };
+            *field = u32::from_le_bytes(count);
         }
     }
     Some(found)

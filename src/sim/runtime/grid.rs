@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use crate::sim::exec::{Block, Cycle, MULTIPROCESSORS, Pause, Postponed, Stop};
 use crate::sim::locked;
-use crate::sim::observe::{Objection, Seen, Watch, Witness};
+use crate::sim::observe::{Objection, Sample, Seen, Watch, Witness};
 use crate::trace::Counter;
 
 /// Waking the other cores costs about this much, so a shorter launch is left to one.
@@ -104,12 +104,18 @@ pub fn run(watch: &Watch, limit: Limit) -> Outcome {
     Outcome { ending, ..std::mem::take(&mut locked(&grid.gathered).outcome) }
 }
 
+fn only_sample(watch: &Watch) -> Option<Sample> {
+    watch.wishes.sample.filter(|sample| sample.skips_rest)
+}
+
 impl<'r, 'launch> Runner<'r, 'launch> {
     fn new(watch: &'r Watch<'launch>) -> Self {
         Self { block: Block::new(watch.launch), witness: Witness::new(watch), number: 0 }
     }
 
-    fn start(&mut self, watch: &Watch, number: u64) {
+    /// `index` is the block's place among those that run.
+    fn start(&mut self, watch: &Watch, index: u64) {
+        let number = only_sample(watch).map_or(index, |sample| sample.block(index));
         self.block.start(watch.launch, number);
         self.witness.start_block(number);
         self.number = number;
@@ -124,7 +130,7 @@ impl<'r, 'launch> Runner<'r, 'launch> {
 
 impl Grid<'_, '_> {
     fn total(&self) -> u64 {
-        self.watch.launch.grid.count()
+        only_sample(self.watch).map_or(self.watch.launch.grid.count(), |sample| sample.size())
     }
 
     fn time_is_up(&self) -> Option<Ending> {

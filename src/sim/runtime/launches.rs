@@ -14,10 +14,12 @@ use super::work::Work;
 use super::{INVALID, Machine};
 use crate::api::{self, Answer, Call};
 use crate::compile::Layout;
-use crate::run::{ErrorCode, Fact, Launched, Limits, Site};
+use crate::run::{Counting, ErrorCode, Fact, Launched, Limits, Site};
 use crate::sim::exec::{self, BufferIndex, MULTIPROCESSORS, Stop};
 use crate::sim::locked;
-use crate::sim::observe::{Footprint, Occasion, Pointed, Sight, Sighting, Watch, Wishes};
+use crate::sim::observe::{
+    Footprint, Occasion, Pointed, Sample, Sight, Sighting, Treatment, Watch, Wishes, summarize,
+};
 use crate::trace::{Entry, OutOfTime, end_worker, give_up};
 
 pub struct Launch {
@@ -28,6 +30,22 @@ pub struct Launch {
     arguments: Vec<u8>,
     pub pointers: Vec<Pointed>,
     elements: Vec<(BufferIndex, Arc<Layout>)>,
+}
+
+/// How long a profile waits for a whole launch before it takes a sample.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Patience {
+    Left(Duration),
+    Spent,
+}
+
+impl Patience {
+    fn for_launch(self) -> Duration {
+        match self {
+            Self::Left(time) => time,
+            Self::Spent => Duration::from_millis(300),
+        }
+    }
 }
 
 impl Machine {
@@ -85,8 +103,30 @@ impl Machine {
         held.map(move |(buffer, offset)| Pointed { buffer, offset, parameter })
     }
 
+    /// `None` where the launch must run whole, however long that takes.
+    fn patience(&self, launch: &Launch) -> Option<Patience> {
+        let limit = Duration::from_secs(self.setup.seconds);
+        let patience = if self.started.elapsed() > limit / 10 {
+            Patience::Spent
+        } else {
+            Patience::Left(limit / 20)
+        };
+        (self.profiler.counting == Counting::WholeOrSample && !launch.is_cooperative)
+            .then_some(patience)
+    }
+
     pub(super) fn run_launch(&mut self, launch: &Launch, wants_footprint: bool) -> Footprint {
         let (kernel, launched, began) = (&launch.kernel, &launch.launched, Instant::now());
+        let patience = self.patience(launch);
+        let sample = match self.profiler.treat(launched, patience == Some(Patience::Spent)) {
+            Treatment::Counted(sample) => Some(sample),
+            Treatment::Uncounted => None,
+            Treatment::Skipped => {
+                self.ledger.launches.reporter.is_muted = true;
+                self.profiler.log_if_due();
+                return Footprint::default();
+            }
+        };
         for (index, element) in &launch.elements {
             self.ledger.records[index.0 as usize].element = Some(element.clone());
         }
@@ -110,18 +150,29 @@ impl Machine {
             grid_barrier: barrier.map_or(0, |index| self.buffers.space.extent(index).start),
             clock: self.streams.modelled_ns,
         };
-        let wishes = Wishes { footprint: wants_footprint, ..self.ledger.launches.wishes(launched) };
+        let mut wishes =
+            Wishes { footprint: wants_footprint, sample, ..self.ledger.launches.wishes(launched) };
         // A little before the worker's own limit, to say why in time.
         let deadline = self.started + Duration::from_millis(self.setup.seconds * 950);
-        let limit = Limit { deadline, percent: &self.setup.trace.board().launch_percent };
+        let mut trial = patience.map(|patience| deadline.min(began + patience.for_launch()));
+        let percent = &self.setup.trace.board().launch_percent;
         let (mut plan, heap) =
             (locked(&kernel.plan), kernel.code.uses_heap.then(|| locked(&self.heap).clone()));
         let (mut outcome, watch) = loop {
             let watch = Watch::new(&running, &self.ledger.records, &plan, wishes);
-            let outcome = grid::run(&watch, limit);
-            let Some(objection) = watch.objection() else { break (outcome, watch) };
+            let outcome = grid::run(&watch, Limit { deadline: trial.unwrap_or(deadline), percent });
+            let objection = watch.objection();
+            match (objection, &outcome.ending) {
+                (Some(_), _) => {}
+                (None, &Ending::OutOfTime { blocks }) if trial.take().is_some() => {
+                    let sample =
+                        wishes.sample.insert(Sample::instead_of(launched.grid.count(), blocks));
+                    self.ledger.launches.reporter.is_muted |= sample.size() < launched.grid.count();
+                }
+                _ => break (outcome, watch),
+            }
             watch.undo();
-            plan.heed(objection);
+            objection.into_iter().for_each(|objection| plan.heed(objection));
             heap.iter().for_each(|before| *locked(&self.heap) = before.clone());
         };
         let waits_on_others = !self.streams.pending.is_empty()
@@ -172,6 +223,12 @@ impl Machine {
                 .iter()
                 .any(|it| matches!(it.sight, Sight::Unwritten { .. })),
         };
+        let resources = kernel.resources(launched.block.count(), launch.shared_bytes.into());
+        summarize(&watch, launched, resources).into_iter().for_each(|it| self.profiler.add(it));
+        match out_of_time.is_some() || reason.is_some() || self.fault.is_some() {
+            true => self.profiler.log(),
+            false => self.profiler.log_if_due(),
+        }
         let footprint = self.ledger.launches.conclude(&watch, &occasion, &outcome.seen);
         let uses = watch.into_uses();
         self.ledger.note_uses(&occasion, uses);
@@ -229,11 +286,7 @@ impl Machine {
 
 fn occupancy(kernel: &Kernel, threads: u64, dynamic_bytes: u64) -> u64 {
     match threads <= kernel.max_threads() && dynamic_bytes <= MAX_SHARED_BYTES {
-        true => card::blocks_per_multiprocessor(
-            threads,
-            kernel.registers,
-            kernel.static_shared_bytes + dynamic_bytes,
-        ),
+        true => kernel.resources(threads, dynamic_bytes).occupancy.blocks,
         false => 0,
     }
 }

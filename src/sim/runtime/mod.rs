@@ -18,10 +18,10 @@ use std::time::{Duration, Instant};
 
 use super::exec::Heap;
 use super::locked;
-use super::observe::Ledger;
+use super::observe::{Ledger, Profiler};
 use crate::api::{self, Answer, Call, Request, Scope, Stream};
 use crate::compile::{Compiled, Layout};
-use crate::run::{ErrorCode, KNOWN_CODES};
+use crate::run::{Counting, ErrorCode, KNOWN_CODES};
 use crate::source::Program;
 use crate::trace::{Trace, give_up};
 use binaries::Binaries;
@@ -48,6 +48,7 @@ pub struct Setup {
     pub seconds: u64,
     pub draws_maps: bool,
     pub is_judged: bool,
+    pub counting: Counting,
 }
 
 pub struct Sim(Mutex<Machine>);
@@ -61,6 +62,7 @@ struct Machine {
     binaries: Binaries,
     buffers: Buffers,
     ledger: Ledger,
+    profiler: Profiler,
     streams: Streams<Work>,
     heap: Mutex<Heap>,
     /// By the numbers of `cudaLimit`.
@@ -80,6 +82,7 @@ impl Sim {
             binaries: Binaries::default(),
             buffers: Buffers::default(),
             ledger: Ledger::new(setup.trace, setup.program, setup.draws_maps, setup.is_judged),
+            profiler: Profiler::new(setup.trace, setup.counting),
             streams: Streams::new(),
             heap: Mutex::new(Heap::new(card::LIMITS[card::HEAP_LIMIT])),
             limits: card::LIMITS,
@@ -141,6 +144,7 @@ impl Sim {
             let Machine { buffers, ledger, .. } = &mut *machine;
             buffers.retire_all(ledger);
         }
+        machine.profiler.log();
     }
 }
 
@@ -255,6 +259,7 @@ impl Machine {
                 .or_else(|| self.answer_about_kernel(call))
                 .unwrap_or_else(|| {
                     let what = format!("{} (`{}`)", card::feature_of(call.name), call.name);
+                    self.profiler.log();
                     give_up(self.setup.trace, launches::lacking(&what, call.site))
                 }),
         }

@@ -13,6 +13,8 @@ pub enum Expression {
     Variable(VariableId),
     /// A name that nothing in the program declares.
     Stranger,
+    /// By its axis, where 0 is x.
+    ThreadIndex(usize),
     SizeOfType(String),
     SizeOfVariable(VariableId),
     Binary(&'static str, Box<[Expression; 2]>),
@@ -47,6 +49,13 @@ impl Expression {
                 .unwrap_or(Self::Stranger),
             "parenthesized_expression" => part(node.named_child(0)),
             "cast_expression" => part(field("value")),
+            "field_expression" if field("argument").map(spelled) == Some("threadIdx") => {
+                let axis = ["x", "y", "z"]
+                    .map(Some)
+                    .iter()
+                    .position(|it| *it == field("field").map(spelled));
+                axis.map_or(Self::Unknown, Self::ThreadIndex)
+            }
             "preproc_defined" => {
                 let is_defined = node.named_child(0).is_some_and(|it| names.is_macro(spelled(it)));
                 Self::Number(is_defined.into())
@@ -69,6 +78,11 @@ impl Expression {
         }
     }
 
+    pub fn has(&self, part: &Self) -> bool {
+        self == part
+            || matches!(self, Self::Binary(_, sides) if sides.iter().any(|it| it.has(part)))
+    }
+
     /// `named` gives the value of a variable or of a stranger.
     pub fn number(&self, named: &dyn Fn(&Self) -> Option<i64>) -> Option<i64> {
         match self {
@@ -78,7 +92,7 @@ impl Expression {
             Self::Binary(operator, sides) => {
                 apply(operator, sides[0].number(named)?, sides[1].number(named)?)
             }
-            Self::SizeOfVariable(_) | Self::Unknown => None,
+            Self::SizeOfVariable(_) | Self::ThreadIndex(_) | Self::Unknown => None,
         }
     }
 }

@@ -188,6 +188,17 @@ impl Scopes {
         found
     }
 
+    /// The variable that brings one axis of `threadIdx` to the statement on this line.
+    pub fn thread_variable(&self, site: &Site, axis: usize) -> Option<&Variable> {
+        let is_there = |it: &&Variable| it.mentions.iter().any(|it| it.statement.hold(site));
+        let behind = |it| self.origins(it).into_iter().map(|id| &self.variables[id]);
+        let named = self.variables.iter().filter(is_there);
+        let has_axis = |it: &&Variable| {
+            it.value.as_ref().is_some_and(|value| value.has(&Expression::ThreadIndex(axis)))
+        };
+        named.clone().chain(named.flat_map(behind)).find(has_axis)
+    }
+
     /// The expression that the variable starts with, if it keeps that value.
     pub fn definition(&self, id: VariableId) -> Option<&Expression> {
         let variable = &self.variables[id];

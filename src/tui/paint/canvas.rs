@@ -19,7 +19,7 @@ pub struct Drawn {
     targets: Vec<(Rect, Action)>,
     pub last_scroll: usize,
     page_rows: usize,
-    /// The rows and columns of the largest thread map.
+    /// The rows and columns of the largest thread map, or how far a profile's cursor can go up and down.
     pub grid: (usize, usize),
 }
 

@@ -3,6 +3,7 @@
 pub mod code;
 pub mod curves;
 pub mod details;
+pub mod profile;
 pub mod summary;
 pub mod sweep;
 pub mod threads;

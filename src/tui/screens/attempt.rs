@@ -72,6 +72,7 @@ impl Attempt {
         let (lesson, options) = (self.lesson.clone(), self.bench.options.clone());
         let fixed = self.bench.runs.value().map(|runs| runs.outcomes[1].clone());
         self.judgement = Task::default();
+        self.bench.counts.pause();
         self.bench.runs.start(&mut services.jobs, move |engine, control| {
             let mut subjects =
                 vec![Subject::new("attempt", engine.course().attempt(&lesson, &path)?)];
@@ -97,6 +98,9 @@ impl Attempt {
         }
         if self.judgement.poll() && self.judgement.value().is_some_and(Judgement::solved) {
             services.journal.record(&self.lesson, Change::Solved);
+        }
+        if self.judgement.status().is_none() {
+            self.bench.want_counts(false, services);
         }
     }
 

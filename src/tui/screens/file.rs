@@ -46,6 +46,7 @@ impl OpenFile {
         let (paths, flags, options) =
             (self.paths.clone(), self.flags.clone(), self.bench.options.clone());
         self.second_opinion = Task::default();
+        self.bench.counts.pause();
         self.bench.runs.start(&mut services.jobs, move |engine, control| {
             engine.keep_warm(false);
             let program = Program::read(&paths, &flags).map_err(anyhow::Error::from)?;
@@ -109,6 +110,9 @@ impl Screen for OpenFile {
         {
             let note = checked.unchecked.first().cloned().or(Some(Note::AlsoSimulated));
             self.bench.replace_runs(Comparison { outcomes: vec![checked.outcome.clone()], note });
+        }
+        if self.second_opinion.status().is_none() && self.bench.options.on != Some(Source::Gpu) {
+            self.bench.want_counts(false, services);
         }
     }
 

@@ -41,6 +41,8 @@ pub struct Presentation {
     current: usize,
     programs: [Program; 2],
     slide: Slide,
+    /// The slide that the profile has been called up over.
+    covered: Option<Slide>,
     bench: Bench,
 }
 
@@ -59,6 +61,7 @@ impl Presentation {
             lessons,
             current: 0,
             slide: Slide::Story,
+            covered: None,
             bench: Bench::default(),
         };
         show.open(0, services);
@@ -70,6 +73,7 @@ impl Presentation {
         let lesson = &self.lessons[index];
         (self.current, self.slide, self.programs) =
             (index, Slide::Story, texts::programs(&services.course, lesson));
+        self.covered = None;
         self.bench = Bench::new(Some(lesson), &services.options);
         self.bench.run_lesson(services);
     }
@@ -81,11 +85,13 @@ impl Presentation {
         let is_about_time = sides
             .first()
             .is_some_and(|broken| broken.run.is_clean() && broken.run.total_ns.is_some());
+        let is_about_counts = self.lessons[self.current].uses_counts();
         let pictures = [
+            (is_about_counts, Pane::Profile),
             (true, Pane::Summary),
-            (is_about_time, Pane::Timeline),
+            (is_about_time && !is_about_counts, Pane::Timeline),
             (!self.lessons[self.current].plots.is_empty(), Pane::Curves),
-            (!is_about_time, Pane::Threads),
+            (!is_about_time && !is_about_counts, Pane::Threads),
         ];
         let pictures =
             pictures.into_iter().filter(|picture| picture.0).map(|picture| Slide::Pane(picture.1));
@@ -101,10 +107,13 @@ impl Presentation {
 
     /// The slides change when runs come or go, so a slide that has gone counts as the first of the calls.
     fn place(&self, slides: &[Slide]) -> usize {
-        slides.iter().position(|&slide| slide == self.slide).unwrap_or(3)
+        slides.iter().position(|&slide| slide == self.covered.unwrap_or(self.slide)).unwrap_or(3)
     }
 
     fn turn(&mut self, forward: bool, services: &mut Services) {
+        if let Some(covered) = self.covered.take() {
+            return self.slide = covered;
+        }
         let slides = self.slides();
         let wanted = if forward {
             Some(self.place(&slides) + 1)
@@ -174,7 +183,11 @@ impl Screen for Presentation {
         let forward =
             [KeyCode::Char(' '), KeyCode::PageDown, KeyCode::Enter].map(|key| (key, Action::Next));
         let is_recorded = services.options.on == Some(Source::Recording);
-        let mut bindings = vec![
+        let mut bindings = match self.slide {
+            Slide::Pane(Pane::Profile) => self.bench.profile_bindings(),
+            _ => Vec::new(),
+        };
+        bindings.extend([
             Binding::new("space", "next", &forward),
             Binding::new(
                 "PgUp",
@@ -194,7 +207,8 @@ impl Screen for Presentation {
             )
             .quiet(),
             keys::letter('r', "rerun", Action::Rerun).quiet(),
-        ];
+            keys::letter('p', "the profile", Action::Show(Pane::Profile)).quiet(),
+        ]);
         // A clicker's "stop" button sends Escape, which must not end the class.
         bindings.push(keys::letter('q', "quit", Action::Back));
         bindings
@@ -224,6 +238,14 @@ impl Screen for Presentation {
                 self.bench.options = services.options.clone();
                 self.bench.run_lesson(services);
             }
+            Action::Show(_) if self.covered.is_some() => self.turn(true, services),
+            Action::Show(pane) => {
+                (self.covered, services.scroll) = (Some(self.slide), 0);
+                self.slide = Slide::Pane(pane);
+            }
+            _ if self.slide == Slide::Pane(Pane::Profile) => {
+                return self.bench.act_on_profile(action, services);
+            }
             _ => {
                 return self.slide == Slide::Pane(Pane::Threads)
                     && self.bench.cursor.act(action, services.drawn.grid);
@@ -237,8 +259,10 @@ impl Screen for Presentation {
         if self.bench.poll(services) && self.bench.runs.value().is_none() {
             services.notice = Some("The run failed. R switches to the recording.".to_owned());
         }
-        if matches!(self.slide, Slide::Pane(_)) {
-            self.bench.want_maps(services);
+        match self.slide {
+            Slide::Pane(Pane::Profile) => self.bench.want_counts(true, services),
+            Slide::Pane(_) => self.bench.want_maps(services),
+            _ => {}
         }
     }
 
@@ -247,7 +271,7 @@ impl Screen for Presentation {
         let [header, area] = take_top(area, 1);
         let [origin, area] = take_top(area, 1);
         let is_answered = !matches!(
-            self.slide,
+            self.covered.unwrap_or(self.slide),
             Slide::Story | Slide::Code | Slide::Question | Slide::Calls(_) | Slide::Verdict
         );
         let name = format!(

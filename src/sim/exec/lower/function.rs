@@ -46,6 +46,7 @@ pub(super) fn lower(kernel: &mut Kernel, place: Place) -> Function {
     let function = Function {
         address: Linked::function_address(place),
         steps: Vec::new(),
+        origins: Vec::new(),
         register_counts: [0; 3],
         presets: Vec::new(),
         lasting: Vec::new(),
@@ -126,6 +127,11 @@ impl<'k, 't> Lowering<'_, 'k, 't> {
             self.jumps.retain(|&(step, _)| step < emitted);
             let point = self.point(|_| {}).unwrap_or_default();
             self.emit(Action::Unsupported(what.into(), point));
+        }
+        if self.function.steps.len() > emitted {
+            let origin = self.origin();
+            self.function.origins.resize(self.function.steps.len() - 1, None);
+            self.function.origins.push(Some(origin));
         }
         let used = self.instruction.read().into_iter().chain(self.instruction.written());
         for register in used.collect::<BTreeSet<_>>() {

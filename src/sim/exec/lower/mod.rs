@@ -7,6 +7,7 @@ mod convert;
 mod function;
 mod integer;
 mod lanewise;
+mod origin;
 mod real;
 mod transfer;
 
@@ -31,6 +32,13 @@ type Lowered<T = ()> = Result<T, Lacks>;
 /// Code from these folders knows what it may leave unwritten.
 const LIBRARY_FOLDERS: [&str; 3] = ["/cub/", "/thrust/", "/cooperative_groups/"];
 
+enum File {
+    /// With the site of any line in it.
+    Own(Site),
+    Library,
+    Other,
+}
+
 /// What the functions of one kernel share.
 struct Kernel<'k, 't> {
     linked: &'k Linked<'t>,
@@ -39,6 +47,8 @@ struct Kernel<'k, 't> {
     /// Those that have a place in `code.functions`, lowered or not.
     functions: Vec<Place>,
     shared: FxHashMap<&'t str, usize>,
+    /// By module and number.
+    files: FxHashMap<(usize, u32), File>,
 }
 
 pub fn lower(linked: &Linked, kernel: Place, sites: Sites) -> Code {
@@ -64,8 +74,8 @@ pub fn lower(linked: &Linked, kernel: Place, sites: Sites) -> Code {
         orders_memory: false,
         uses_heap: false,
     };
-    let mut kernel =
-        Kernel { linked, sites, code, functions: vec![kernel], shared: FxHashMap::default() };
+    let (shared, files) = Default::default();
+    let mut kernel = Kernel { linked, sites, code, functions: vec![kernel], shared, files };
     while let Some(&place) = kernel.functions.get(kernel.code.functions.len()) {
         let function = function::lower(&mut kernel, place);
         kernel.code.functions.push(function);
@@ -110,16 +120,26 @@ impl<'t> Kernel<'_, 't> {
         self.code.tells_blocks_apart |= flow.tells_blocks_apart();
     }
 
-    fn point_at(&self, module: usize, location: Option<usize>) -> Point {
-        let (module, mut point) = (&self.linked.modules[module], Point::default());
+    fn point_at(&mut self, number: usize, location: Option<usize>) -> Point {
+        let (module, mut point) = (&self.linked.modules[number], Point::default());
         let first = location.map(|index| module.locations[index]);
         for at in std::iter::successors(first, |at| Some(module.locations[at.inlined_at?])) {
-            let file = module.files.get(&at.file).copied().unwrap_or_default();
-            point.site = (self.sites)(file, at.line);
-            if point.site.is_some() {
-                break;
+            let file = self.files.entry((number, at.file)).or_insert_with(|| {
+                let path = module.files.get(&at.file).copied().unwrap_or_default();
+                match (self.sites)(path, at.line) {
+                    Some(site) => File::Own(site),
+                    None if LIBRARY_FOLDERS.iter().any(|it| path.contains(it)) => File::Library,
+                    None => File::Other,
+                }
+            });
+            match file {
+                File::Own(site) => {
+                    point.site = Some(Site { line: at.line, ..site.clone() });
+                    break;
+                }
+                File::Library => point.is_in_library = true,
+                File::Other => {}
             }
-            point.is_in_library |= LIBRARY_FOLDERS.iter().any(|folder| file.contains(folder));
         }
         point
     }

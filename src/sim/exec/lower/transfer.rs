@@ -100,6 +100,7 @@ impl<'t> Lowering<'_, '_, 't> {
         let mut point = Point { effect, strength, acquires, releases, ..Point::default() };
         point.element_bytes = element.bytes();
         point.is_compare_and_swap = self.has("cas");
+        point.is_constant = instruction.space() == Some(Space::Constant);
         point.is_exchange = self.has("exch");
         point.is_system_wide = is_atomic && self.has("sys");
         if effect == Effect::Write {
