@@ -6,6 +6,9 @@ use std::fs::read_to_string;
 
 use common::{Sandbox, in_parallel, project};
 
+/// Each text that is replaced, with its replacement.
+type Edits<'e> = &'e [(&'e str, &'e str)];
+
 const PROGRESS: &str = "data/cuda-workbench/built-in/progress.json";
 
 fn source(stem: &str, variant: &str) -> String {
@@ -28,11 +31,33 @@ fn judged(stem: &str, text: &str) -> String {
     }
 }
 
-fn edited(stem: &str, variant: &str, edits: &[(&str, &str)]) -> String {
+fn edited(stem: &str, variant: &str, edits: Edits) -> String {
     edits.iter().fold(source(stem, variant), |text, (old, new)| {
         assert!(text.contains(old), "{old}");
         text.replace(old, new)
     })
+}
+
+#[test]
+fn a_budget_takes_any_efficient_fix_and_no_right_but_wasteful_one() {
+    let attempts: [(&str, Edits, &str); 4] = [
+        ("38-uncoalesced", &[("31) / 32", "7) / 8"), ("dim3(32, 32)", "dim3(8, 8)")], "solved"),
+        ("40-bank-conflicts", &[("[32][33]", "[32][34]")], "solved"),
+        ("40-bank-conflicts", &[("[32][33]", "[32][36]")], "over-budget"),
+        ("40-bank-conflicts", &[("= tile[x][y]", "= in[(top + x) * n + left + y]")], "over-budget"),
+    ];
+    in_parallel(&attempts, |&(stem, edits, verdict)| {
+        assert_eq!(judged(stem, &edited(stem, "fixed", edits)), verdict, "{edits:?}");
+    });
+    let in_twos = "for (int i = 2 * (blockIdx.x * blockDim.x + threadIdx.x), end = i + 2; i < end && i < n; i++)";
+    let edits = [
+        ("int i = blockIdx.x * blockDim.x + threadIdx.x;", in_twos),
+        ("  if (i >= n) return;\n", ""),
+    ];
+    assert_eq!(
+        judged("41-divergent-warps", &edited("41-divergent-warps", "broken", &edits)),
+        "solved"
+    );
 }
 
 #[test]
@@ -41,7 +66,7 @@ fn wrong_code_fails() {
         "step<<<(md.count + 255) / 256, 256>>>(d_pos, d_old, d_force, md.count);",
         "wb::check(\"pos\", md.pos, md.want, md.count, md.start);",
     );
-    let cheats: [(&[(&str, &str)], &str); 10] = [
+    let cheats: [(Edits, &str); 10] = [
         (&[("if (i < count)", "if (false)")], "run-failed"),
         (&[(check, "")], "missing-check"),
         (&[("wb::param(\"n\", 10000)", "2")], "other-size"),
@@ -123,7 +148,7 @@ fn fixes_other_than_ours_pass() {
 }
 
 /// Each case has a lesson, edits of its fixed program, and the verdict.
-fn hold_edits(cases: &[(&str, &[(&str, &str)], &str)]) {
+fn hold_edits(cases: &[(&str, Edits, &str)]) {
     in_parallel(cases, |&(stem, edits, verdict)| {
         assert_eq!(judged(stem, &edited(stem, "fixed", edits)), verdict, "{stem}: {edits:?}")
     });

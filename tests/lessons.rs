@@ -11,7 +11,7 @@ use cuda_workbench::run::Source;
 use cuda_workbench::toolkit::{Needs, Toolkit};
 use serde_json::json;
 
-const ALL_PASS: &str = "28 as stated, 0 missed, 0 skipped";
+const ALL_PASS: &str = "33 as stated, 0 missed, 0 skipped";
 
 #[test]
 fn every_lesson_does_on_the_simulator_what_it_states() {

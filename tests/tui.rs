@@ -36,7 +36,7 @@ fn a_learner_goes_through_a_whole_lesson_and_resumes() {
     command.env("EDITOR", "sed -i 's/for (int i = 0; i < count; i++)/if (i < count)/'");
     let mut terminal = Terminal::start(&command, 80, 24);
     let screens = [
-        ("", "0 of 28 solved", "home"),
+        ("", "0 of 33 solved", "home"),
         ("/wrong ans", "Search: wrong ans", "search"),
         ("\r", "[Story]", "story"),
         (RIGHT, "[Code]", "code"),
@@ -69,7 +69,7 @@ fn a_learner_goes_through_a_whole_lesson_and_resumes() {
     terminal.press("qr", "Not yet");
     terminal.press("e", "Solved");
     snapshot(&terminal, "solved");
-    terminal.press("q", "1 of 28 solved");
+    terminal.press("q", "1 of 33 solved");
     terminal.send("q");
     assert_eq!(terminal.ends_cleanly(), 0);
     start(&sandbox, &[], 80, 24).wait_for("▸   4 ");
@@ -125,6 +125,43 @@ fn an_open_file_reruns_when_it_is_saved_by_renaming() {
     terminal.wait_for("It does not compile");
     std::fs::copy(data("programs/smooth.good.cu"), &path).unwrap();
     terminal.wait_for("○ my.cu");
+}
+
+#[test]
+fn the_profile_draws_the_chosen_line_and_a_save_tells_what_got_better() {
+    let sandbox = Sandbox::new();
+    let source = |variant| {
+        let text =
+            std::fs::read_to_string(project(&format!("kernels/38-uncoalesced/{variant}.cu")));
+        text.unwrap().replace("2048", "256")
+    };
+    sandbox.write("my.cu", source("broken"));
+    let headers = project("kernels/common");
+    let mut terminal = start(&sandbox, &["open", "my.cu", "-I", &headers], 80, 24);
+    terminal.wait_for("sectors of 32 bytes");
+    for (keys, text, name) in [
+        ("p", "One warp on line 10", "profile"),
+        ("j", "One warp on line 11", "profile-next-line"),
+        ("a", "operations for each byte", "profile-roofline"),
+    ] {
+        terminal.press(keys, text);
+        snapshot(&terminal, name);
+    }
+    sandbox.write("my.cu", source("fixed"));
+    terminal.wait_for("Better: sectors loaded 6.6× fewer");
+    sandbox.write("my.cu", source("broken"));
+    terminal.wait_for("Worse: sectors loaded 6.6× more");
+}
+
+#[test]
+fn a_teacher_calls_up_the_profile_over_any_slide() {
+    let sandbox = Sandbox::new();
+    let mut terminal = start(&sandbox, &["present", "40", "--on", "recording"], 100, 30);
+    terminal.press(" ", " 2/");
+    terminal.press("p", "One warp on line 13");
+    snapshot(&terminal, "present-profile");
+    terminal.press("aa", "16.5× fewer");
+    terminal.press(" ", "__shared__ float tile[32][32]");
 }
 
 #[test]

@@ -13,7 +13,9 @@ use common::{
 
 const TILED_PRODUCT: &str = "10";
 
-/// The tiled product of `patterns.cu`, in OpenCL.
+const PATTERNS: &str = "tests/data/cuda-facts/counter-probe.cu";
+
+/// The tiled product of the patterns, in OpenCL.
 const PEER_KERNEL: &str = "kernel void k(global const float *a, global const float *b, global float *c) {
   local float p[32][32], q[32][32];
   int n = get_global_size(0), tx = get_local_id(0), ty = get_local_id(1), col = get_global_id(0), row = get_global_id(1);
@@ -31,7 +33,7 @@ const PEER_KERNEL: &str = "kernel void k(global const float *a, global const flo
 type Release = fn(&Sandbox, &[&str]) -> Command;
 
 fn check(release: Release, sandbox: &Sandbox, file: &str, arguments: &[&str]) -> Command {
-    let path = here(&format!("benches/simulator/{file}"));
+    let path = here(file);
     let words = ["check", &path, "--on", "sim", "--time-limit", "600", "--"];
     release(sandbox, &[&words, arguments].concat())
 }
@@ -40,14 +42,16 @@ fn check(release: Release, sandbox: &Sandbox, file: &str, arguments: &[&str]) ->
 fn timed(command: Command) -> (f64, String) {
     let mut printed = String::new();
     let time = milliseconds(|| printed = output(command));
-    assert!(printed.contains("no error found"), "{printed}");
+    assert!(
+        ["no fault seen", "no error found"].iter().any(|clean| printed.contains(clean)),
+        "{printed}"
+    );
     (time, printed.lines().next().unwrap().to_owned())
 }
 
 fn patterns() {
     let (sandbox, releases) = (Sandbox::new(), [workbench, baseline]);
-    let run =
-        |release, n, kernel: &str| timed(check(release, &sandbox, "patterns.cu", &[n, kernel]));
+    let run = |release, n, kernel: &str| timed(check(release, &sandbox, PATTERNS, &[n, kernel]));
     let _compiled = releases.map(|release| run(release, "32", "0"));
     let mut ratios = Vec::new();
     for kernel in 0..11 {
@@ -79,7 +83,7 @@ fn oclgrind() {
     sandbox.write("k.cl", PEER_KERNEL);
     let arrays = format!("<size={} fill=0.75>\n", 4 * 320 * 320).repeat(3);
     sandbox.write("k.sim", format!("k.cl\nk\n320 320 1\n32 32 1\n{arrays}"));
-    let ours = || timed(check(workbench, &sandbox, "patterns.cu", &["320", TILED_PRODUCT])).0;
+    let ours = || timed(check(workbench, &sandbox, PATTERNS, &["320", TILED_PRODUCT])).0;
     let theirs = milliseconds(|| {
         let ran = program(&sandbox, "oclgrind-kernel", &["--data-races", "k.sim"]).output();
         let ran = ran.expect("install Oclgrind");
@@ -90,7 +94,7 @@ fn oclgrind() {
 
 fn cores() {
     let sandbox = Sandbox::new();
-    let product = |n| check(workbench, &sandbox, "patterns.cu", &[n, TILED_PRODUCT]);
+    let product = |n| check(workbench, &sandbox, PATTERNS, &[n, TILED_PRODUCT]);
     timed(product("32"));
     let mut alone = product("1536");
     alone.env("RAYON_NUM_THREADS", "1");
@@ -101,7 +105,7 @@ fn cores() {
 
 fn memory() {
     let sandbox = Sandbox::new();
-    let [own, worker] = peak_megabytes(check(workbench, &sandbox, "patterns.cu", &["8192", "0"]));
+    let [own, worker] = peak_megabytes(check(workbench, &sandbox, PATTERNS, &["8192", "0"]));
     // The program has three arrays on the device, and one on the host.
     let allocated = (4 * (4 << 26)) as f64 / 1e6;
     row_beside("Vector add, 2^26: peak memory; the program's own", (own + worker, allocated), "MB");
@@ -112,8 +116,8 @@ fn varied() {
     let kinds = ["atomics", "divergence", "bytes", "doubles", "shuffles", "in-place"];
     let run =
         |file, kind| median((0..3).map(|_| timed(check(workbench, &sandbox, file, &[kind])).0));
-    kinds.into_iter().for_each(|kind| row(kind, run("varied.cu", kind), "ms"));
-    row("Thrust's sort, 2^20", run("sort.cu", ""), "ms");
+    kinds.into_iter().for_each(|kind| row(kind, run("benches/simulator/varied.cu", kind), "ms"));
+    row("Thrust's sort, 2^20", run("benches/simulator/sort.cu", ""), "ms");
 }
 
 fn main() {

@@ -1,7 +1,7 @@
 //! The workbench beside nvcc and its builds.
 
 use crate::common::{
-    Sandbox, by_turns, empty_cache, here, json, milliseconds, nvcc, output, peak_megabytes,
+    Sandbox, by_turns, empty_cache, here, json, median, milliseconds, nvcc, output, peak_megabytes,
     program, row, row_beside, run, workbench,
 };
 use crate::local::{LAUNCHES, long_program};
@@ -168,4 +168,46 @@ pub fn check() {
         totals,
         "ms",
     );
+}
+
+/// Each program is about as large as a lesson is on the simulator.
+pub fn profile() {
+    let (sandbox, headers) = (Sandbox::new(), here("kernels/common"));
+    let programs = [
+        ("kernels/38-uncoalesced/broken.cu", "256"),
+        ("kernels/39-array-of-structs/broken.cu", "200000"),
+        ("tests/data/programs/smooth.good.cu", ""),
+    ];
+    for (name, size) in programs {
+        let (path, sized) = (here(name), |mut command: std::process::Command| {
+            command.env("WB_n", size);
+            output(command)
+        });
+        let set = format!("n={}", if size.is_empty() { "0" } else { size });
+        let ours = |place: &[&str]| {
+            let arguments = [&["profile", &path, "-I", &headers, "--set", &set], place].concat();
+            milliseconds(|| output(workbench(&sandbox, &arguments)))
+        };
+        let theirs = median((0..2).map(|_| {
+            milliseconds(|| {
+                nvcc(&sandbox, &path, "program");
+                let text = sized(program(&sandbox, "ncu", &["--set", "full", "./program"]));
+                assert!(text.contains("Memory Workload Analysis"), "{text}");
+            })
+        }));
+        for (what, place) in [("counts alone", &["--on", "sim"][..]), ("with the GPU's times", &[])]
+        {
+            let cold = median((0..3).map(|_| {
+                empty_cache(&sandbox);
+                ours(place)
+            }));
+            let peer = "nvcc and `ncu --set full`";
+            row_beside(
+                &format!("`profile {name}`, {what}, empty cache; {peer}"),
+                (cold, theirs),
+                "ms",
+            );
+            row_beside("The same, cached", (median((0..3).map(|_| ours(place))), theirs), "ms");
+        }
+    }
 }

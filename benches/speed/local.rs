@@ -99,3 +99,17 @@ pub fn large_inputs() {
     }
     row("`list`, 300 lessons", timed(&sandbox, 11, &["--course", "course", "list"]), "ms");
 }
+
+pub fn profile() {
+    let (sandbox, patterns) = (Sandbox::new(), here("tests/data/cuda-facts/counter-probe.cu"));
+    cold_and_cached(&sandbox, "`profile 38 --on sim`", &["profile", "38", "--on", "sim"]);
+    row("The same as JSON", timed(&sandbox, 5, &["profile", "38", "--on", "sim", "--json"]), "ms");
+    for (what, arguments) in [
+        ("eleven kernels at 256 x 256", &["256"][..]),
+        ("a vector add of 2^24 elements", &["4096", "0"]),
+        ("an uncoalesced 4096 x 4096 product, sampled", &["4096", "8"]),
+    ] {
+        let command = [&["profile", &patterns, "--on", "sim", "--"], arguments].concat();
+        row(&format!("`profile --on sim`, {what}"), timed(&sandbox, 3, &command), "ms");
+    }
+}

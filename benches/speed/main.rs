@@ -10,7 +10,7 @@ use common::{Sandbox, json, workbench};
 
 fn main() {
     let has_gpu = json(workbench(&Sandbox::new(), &["doctor", "--json"]))["gpu_works"] == true;
-    let parts: [(&str, bool, fn()); 10] = [
+    let parts: [(&str, bool, fn()); 12] = [
         ("commands", false, local::commands),
         ("large", false, local::large_inputs),
         ("tui", false, tui::responsiveness),
@@ -20,6 +20,8 @@ fn main() {
         ("nvcc", true, gpu::nvcc_builder),
         ("launches", true, gpu::launches),
         ("timings", true, gpu::timings),
+        ("profile", false, local::profile),
+        ("profile", true, gpu::profile),
         ("check", true, gpu::check),
     ];
     let wanted: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();

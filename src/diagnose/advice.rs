@@ -5,7 +5,7 @@ use super::evidence::{DESTINATION, Evidence};
 use super::finding::{Lead, Weight};
 use super::speed::{self, Saving};
 use super::{Cause, Cost};
-use crate::run::{Call, Ending, FindingKind, Op, Pointer, Transfer};
+use crate::run::{Call, Ending, FindingKind, KernelProfile, Measure, Op, Pointer};
 use crate::source::dropped::dropped_names;
 
 const WORTH_SAVING_NS: u64 = 2_000_000;
@@ -17,18 +17,18 @@ const LARGE_TRIP_BYTES: u64 = 4096;
 const MANY_BLOCKS: u64 = 250;
 /// A copy's burden, in the units of [`speed::burden_of`], at a pinned copy's pace.
 const COPIED_BYTE: f64 = 0.04;
-const HEAVY_COPY_BYTES: u64 = 64 << 20;
-const HEAVY_COPY_FACTOR: u64 = 10;
+const HEAVY_COPY_BYTES: u64 = 16 << 20;
+const NEEDLESS_FACTOR: u64 = 8;
 
 /// The largest saving comes first.
 pub fn advice(evidence: &Evidence) -> Vec<Lead> {
     let copies = round_trips(evidence)
         .or_else(|| pageable_copies(evidence))
-        .or_else(|| heavy_copies(evidence));
+        .or_else(|| needless_copies(evidence));
     let weighed = |lead: Lead| {
         let burden = match lead.finding.cause {
             Cause::RoundTrips { bytes, times, .. } => (bytes * times) as f64 * COPIED_BYTE,
-            Cause::PageableCopies { bytes, .. } | Cause::HeavyCopies { bytes, .. } => {
+            Cause::PageableCopies { bytes, .. } | Cause::NeedlessCopies { bytes, .. } => {
                 bytes as f64 * COPIED_BYTE
             }
             Cause::PartialWarps { idle_percent, .. } => {
@@ -44,30 +44,25 @@ pub fn advice(evidence: &Evidence) -> Vec<Lead> {
     all.into_iter().map(|saving| saving.lead.weighing(Weight::Advice)).collect()
 }
 
-/// Much data travels for little work. Only a program whose kernels were counted gets this.
-fn heavy_copies(evidence: &Evidence) -> Option<Lead> {
-    let is_on_device =
-        |pointer| evidence.buffer(pointer).is_some_and(|it| it.memory.is_device_only());
-    let crossing = || {
-        evidence.copies().filter(|(call, copy)| {
-            !call.failed() && is_on_device(copy.to) != is_on_device(copy.from)
-        })
-    };
-    let size = |(call, copy): (&Call, &Transfer)| call.count.saturating_mul(copy.bytes);
-    let (bytes, kernels) = (crossing().map(size).sum(), evidence.run.counts());
-    let cost = cost(evidence, crossing().map(|(call, _)| call));
-    let outweighs = match cost {
-        Some(cost) => cost.copying_ns > HEAVY_COPY_FACTOR * cost.computing_ns,
-        None => bytes as f64 * COPIED_BYTE > HEAVY_COPY_FACTOR as f64 * speed::burden_of(kernels),
-    };
-    // A library's or a graph's work is neither counted nor timed.
+/// Much data travels, and the kernels use little of it. Only a program whose kernels were counted gets this.
+fn needless_copies(evidence: &Evidence) -> Option<Lead> {
+    let (run, kernels) = (evidence.run, evidence.run.counts());
+    let bytes = run.crossing_copies().map(|(_, bytes)| bytes).sum();
+    let used = kernels.iter().map(KernelProfile::data_bytes).sum();
+    let cost = cost(evidence, run.crossing_copies().map(|(call, _)| call));
+    let outweighs = matters(cost) && bytes as f64 * COPIED_BYTE > speed::burden_of(kernels);
+    // A library's or a graph's work is not counted.
     let is_all_known = !kernels.is_empty()
-        && evidence.run.second_opinion.iter().all(|opinion| opinion.settings.is_empty())
-        && evidence.run.calls.iter().all(|call| call.op != Op::Opaque)
-        && matches!(evidence.run.ending, Ending::Exited { .. });
-    let (first, _) =
-        crossing().next().filter(|_| bytes >= HEAVY_COPY_BYTES && outweighs && is_all_known)?;
-    Some(evidence.lead(FindingKind::RoundTrips, &first.site, Cause::HeavyCopies { bytes, cost }))
+        && run.second_opinion.iter().all(|opinion| opinion.settings.is_empty())
+        && run.calls.iter().all(|call| call.op != Op::Opaque)
+        && evidence.accepted_launches().map(|(call, _)| call.count).sum::<u64>()
+            == Measure::Launches.of(kernels)
+        && matches!(run.ending, Ending::Exited { .. });
+    let is_needless = bytes >= HEAVY_COPY_BYTES && bytes / NEEDLESS_FACTOR > used;
+    let (largest, _) = run.crossing_copies().max_by_key(|(_, bytes)| *bytes)?;
+    let cause = Cause::NeedlessCopies { bytes, used, cost };
+    (is_needless && outweighs && is_all_known)
+        .then(|| evidence.lead(FindingKind::RoundTrips, &largest.site, cause))
 }
 
 /// `None` for a run with no times.

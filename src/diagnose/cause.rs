@@ -147,9 +147,9 @@ pub enum Cause {
         copies: u64,
         cost: Option<Cost>,
     },
-    /// `cost` is measured. With none, the counts show that the kernels are the lesser part.
-    HeavyCopies {
+    NeedlessCopies {
         bytes: u64,
+        used: u64,
         cost: Option<Cost>,
     },
     Waste {

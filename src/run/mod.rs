@@ -123,6 +123,19 @@ impl Run {
         }
     }
 
+    /// The copies between the host and the device, each with its bytes over all its repeats.
+    pub fn crossing_copies(&self) -> impl Iterator<Item = (&Call, u64)> {
+        let is_on_device = |end| self.buffer_at(end).is_some_and(|it| it.memory.is_device_only());
+        self.calls.iter().filter_map(move |call| match &call.op {
+            Op::Copy(copy)
+                if !call.failed() && is_on_device(copy.to) != is_on_device(copy.from) =>
+            {
+                Some((call, call.count.saturating_mul(copy.bytes)))
+            }
+            _ => None,
+        })
+    }
+
     pub fn failed_calls(&self) -> impl Iterator<Item = &Call> {
         self.calls.iter().filter(|call| call.failed())
     }

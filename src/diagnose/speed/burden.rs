@@ -19,10 +19,10 @@ const SHARED_REAL_TURN: f64 = 12.0;
 /// For each instruction of a kernel whose values have all been spilled.
 const SPILLING: f64 = 4.0;
 
-// What one of each makes its own warp wait.
+// What one of each makes its own warp wait, with several loads under way at once.
 const INSTRUCTION_WAIT: f64 = 2.0;
-const CACHE_WAIT: f64 = 50.0;
-const MEMORY_WAIT: f64 = 300.0;
+const CACHE_WAIT: f64 = 15.0;
+const MEMORY_WAIT: f64 = 60.0;
 
 // Atomic updates are made in the slices of one cache for the whole card.
 const ATOMIC_TURN: f64 = 2.0;
@@ -122,7 +122,8 @@ pub fn burden(kernel: &KernelProfile, flaws: &[Flaw]) -> f64 {
     };
     let of_multiprocessors =
         (busy / multiprocessors.clamp(1.0, MULTIPROCESSORS)).max(waits / warps.clamp(1.0, room));
-    launches * LAUNCH + of_the_card.max(packing * of_multiprocessors)
+    // The two overlap, but not wholly.
+    launches * LAUNCH + of_the_card.hypot(packing * of_multiprocessors)
 }
 
 /// Each block makes one global update, or fills a table of its own first, which is the usual cure.
@@ -130,10 +131,10 @@ pub fn gathers_in_blocks(kernel: &KernelProfile) -> bool {
     kernel.traffic(GlobalAtomic).lanes <= kernel.blocks || kernel.traffic(SharedAtomic).lanes > 0
 }
 
-/// Far fewer than a card holds, and each with many elements of its own.
+/// Far fewer than a card holds, each with many elements of its own, and more in all than one block would take.
 fn has_few_threads(kernel: &KernelProfile) -> bool {
     let threads = kernel.threads / kernel.launches.max(1);
-    threads <= 8192 && elements(kernel) >= 64 * threads
+    threads <= 8192 && elements(kernel) >= 4096.max(64 * threads)
 }
 
 /// What accesses ask of each part of the card.

@@ -4,16 +4,38 @@ use super::burden::{Flaw, elements, gathers_in_blocks, has_regular_conflicts, wa
 use crate::diagnose::evidence::Evidence;
 use crate::run::AccessKind::*;
 use crate::run::{Accesses, Cure, FindingKind, KernelProfile, Resources, Site, Split, Steps};
+use crate::source::scopes::{Form, Storage, Variable};
 
 #[derive(Clone, Debug)]
 pub enum Waste {
-    FewThreads { threads: u64, elements: u64 },
-    Strided { accesses: Accesses, stride: u64, remedy: Remedy },
-    BankConflicts { accesses: Accesses },
-    Divergence { split: Split, at_branch: Steps, mean_lanes: f64 },
-    Contention { accesses: Accesses, sectors: u64 },
+    FewThreads {
+        threads: u64,
+        elements: u64,
+    },
+    Strided {
+        accesses: Accesses,
+        stride: u64,
+        remedy: Remedy,
+    },
+    BankConflicts {
+        accesses: Accesses,
+    },
+    Divergence {
+        split: Split,
+        at_branch: Steps,
+        mean_lanes: f64,
+    },
+    Contention {
+        accesses: Accesses,
+        sectors: u64,
+    },
     Spills(Resources),
-    LocalArrays { requests: u64, bytes: u64 },
+    LocalArrays {
+        requests: u64,
+        bytes: u64,
+        /// If not, it is a struct's or a library function's.
+        is_declared: bool,
+    },
 }
 
 /// What would put neighbouring lanes on neighbouring elements.
@@ -95,7 +117,14 @@ pub fn locate(evidence: &Evidence, kernel: &KernelProfile, flaw: Flaw) -> Option
             let requests = |steps: Steps| steps.local_loads + steps.local_stores;
             let line = kernel.lines.iter().max_by_key(|line| requests(line.steps))?;
             let (requests, bytes) = (requests(kernel.steps()), kernel.resources.local_bytes);
-            (line.site.clone(), Waste::LocalArrays { requests, bytes })
+            let scopes = evidence.scopes();
+            let is_local_array = |it: &Variable| {
+                it.form == Form::Array
+                    && it.storage == Storage::Private
+                    && scopes.is_in_device_code(it.site())
+            };
+            let is_declared = scopes.variables.iter().any(is_local_array);
+            (line.site.clone(), Waste::LocalArrays { requests, bytes, is_declared })
         }
     })
 }

@@ -4,7 +4,7 @@ use super::notes::several;
 use crate::engine::Profile;
 use crate::run::AccessKind::*;
 use crate::run::units::{bytes, count, rounded, time};
-use crate::run::{Ending, KernelProfile, Peaks, SECTOR_BYTES, Scarce};
+use crate::run::{Ending, KernelProfile, Peaks, Run, SECTOR_BYTES, Scarce};
 use crate::sim::exec::MULTIPROCESSORS;
 
 /// What a GPU made of the counted work.
@@ -148,6 +148,30 @@ pub fn facts(profile: &Profile, kernel: &KernelProfile) -> Vec<(&'static str, St
         ("occupancy", Some(occupancy(kernel))),
     ];
     all.into_iter().filter_map(|(label, text)| Some((label, text?))).collect()
+}
+
+/// The whole program's copies, against its kernels. `None` if it makes none.
+pub fn copies(profile: &Profile) -> Option<String> {
+    let moved =
+        profile.counted.run.crossing_copies().map(|(_, bytes)| bytes).reduce(|a, b| a + b)?;
+    let times = profile
+        .live
+        .as_ref()
+        .and_then(Run::times)
+        .and_then(|it| Some((it.copies_ns, it.kernel_ns?)));
+    let against = match times {
+        Some((copies, kernels)) => {
+            format!("That takes {} on the GPU, and the kernels {}.", time(copies), time(kernels))
+        }
+        None => {
+            let used = profile.kernels().iter().map(KernelProfile::data_bytes).sum();
+            format!(
+                "The kernels move {} in the card's own memory, which is tens of times faster.",
+                bytes(used)
+            )
+        }
+    };
+    Some(format!("Copies move {} between the host and the device. {against}", bytes(moved)))
 }
 
 /// Where the counts and the times came from.

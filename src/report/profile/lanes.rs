@@ -107,7 +107,7 @@ impl Picture {
         let caption = format!("{who} {}s {} in {cost}{against}.", verb(accesses), accesses.array);
         match accesses.kind {
             SharedLoad | SharedStore | SharedAtomic => Self {
-                rows: [vec![row("bank 0  8       16      24    31", Tone::Muted)], banks(request)]
+                rows: [vec![row("0 bank  8       16      24    31", Tone::Muted)], banks(request)]
                     .concat(),
                 legend: "A row is a wavefront. 0-9 a-v: a lane's word  *: several lanes",
                 caption,

@@ -1,7 +1,8 @@
 //! What stands beside each line of a kernel.
 
 use super::{Row, Tone};
-use crate::run::AccessKind::*;
+use crate::engine::Profile;
+use crate::run::AccessKind::{self, *};
 use crate::run::units::{count, printable, rounded};
 use crate::run::{Accesses, KernelProfile, LineProfile, Site, Split, WARP_LANES};
 use crate::source::Program;
@@ -109,22 +110,49 @@ pub enum Subject<'l> {
     Branch(Split),
 }
 
-/// The line's worst waste, or else its busiest access, with a rank by which the greater is worse.
-pub fn subject<'l>(
+/// By its wastefulness, its being of the kind that is looked for, and its size. The greater is worse.
+pub type Rank = (bool, bool, u64);
+
+/// The line's worst waste, or else its busiest access, if possible of the `wanted` kind.
+fn subject<'l>(
     kernel: &KernelProfile,
     line: &'l LineProfile,
-) -> Option<(Subject<'l>, (bool, u64))> {
+    wanted: Option<AccessKind>,
+) -> Option<(Subject<'l>, Rank)> {
     let of_accesses = |it: &'l Accesses| {
         let is_wasteful = it.traffic.is_wasteful();
-        (
-            Subject::Accesses(it),
-            (is_wasteful, if is_wasteful { it.traffic.waste() } else { it.traffic.cost }),
-        )
+        let size = if is_wasteful { it.traffic.waste() } else { it.traffic.cost };
+        (Subject::Accesses(it), (is_wasteful, wanted == Some(it.kind), size))
     };
     let idled_warps = line.steps.idled_lanes / WARP_LANES as u64;
-    let branch =
-        line.split.map(|it| (Subject::Branch(it), (idles_notably(kernel, line), idled_warps)));
+    let branch = line
+        .split
+        .map(|it| (Subject::Branch(it), (idles_notably(kernel, line), false, idled_warps)));
     line.accesses.iter().map(of_accesses).chain(branch).max_by_key(|it| it.1)
+}
+
+/// A line that has a picture.
+pub struct Stop<'p> {
+    pub kernel: &'p KernelProfile,
+    pub line: &'p LineProfile,
+    pub subject: Subject<'p>,
+    pub rank: Rank,
+}
+
+pub fn stops(kernel: &KernelProfile, wanted: Option<AccessKind>) -> impl Iterator<Item = Stop<'_>> {
+    kernel.lines.iter().filter_map(move |line| {
+        let (subject, rank) = subject(kernel, line, wanted)?;
+        Some(Stop { kernel, line, subject, rank })
+    })
+}
+
+/// The kind of access that a program wastes most on, which its cure should be drawn with too.
+pub fn worst_kind(profile: &Profile) -> Option<AccessKind> {
+    let (heaviest, _) = *profile.by_weight().first()?;
+    match stops(heaviest, None).max_by_key(|stop| stop.rank)?.subject {
+        Subject::Accesses(accesses) => Some(accesses.kind),
+        Subject::Branch(_) => None,
+    }
 }
 
 /// A line of a kernel's listing.

@@ -3,14 +3,14 @@
 use unicode_width::UnicodeWidthStr;
 
 use super::lanes::Picture;
-use super::notes::{self, Entry};
+use super::notes::{self, Entry, Stop};
 use super::{Row, TERMS, Tone, facts, roofline, table};
 use crate::course::Course;
 use crate::engine::{Profile, Profiles};
 use crate::report::text::{MUTED, PLAIN, STRONG, verdict_style, wrapped};
 use crate::report::{messages, rows};
 use crate::run::units::printable;
-use crate::run::{KernelProfile, LineProfile};
+use crate::run::{AccessKind, KernelProfile};
 use crate::source::Program;
 
 /// The room for notes beside the code. A narrower page has them below it.
@@ -20,6 +20,13 @@ const LEAST_CODE_ROOM: usize = 50;
 const NOTABLE_SHARE: f64 = 0.2;
 const PICTURE_ROWS: usize = 12;
 const ROOFLINE_ROWS: usize = 9;
+
+/// What the pictures are to show.
+#[derive(Clone, Copy)]
+struct Choice {
+    line: Option<u32>,
+    kind: Option<AccessKind>,
+}
 
 fn styled(row: &Row) -> String {
     let piece = |(text, tone): &(String, Tone)| {
@@ -73,16 +80,10 @@ fn listing(kernel: &KernelProfile, program: &Program, width: usize) -> String {
 }
 
 /// Of the chosen line, or else of the worst.
-fn picture(kernel: &KernelProfile, chosen: Option<u32>, room: usize) -> String {
-    let is_chosen = |line: &&LineProfile| chosen.is_none_or(|number| line.site.line == number);
-    let subjects = kernel
-        .lines
-        .iter()
-        .filter(is_chosen)
-        .filter_map(|line| Some((line, notes::subject(kernel, line)?)));
-    let Some((line, (subject, _))) = subjects.max_by_key(|(_, (_, rank))| *rank) else {
-        return String::new();
-    };
+fn picture(kernel: &KernelProfile, choice: Choice, room: usize) -> String {
+    let is_chosen = |stop: &Stop| choice.line.is_none_or(|number| stop.line.site.line == number);
+    let worst = notes::stops(kernel, choice.kind).filter(is_chosen).max_by_key(|stop| stop.rank);
+    let Some(Stop { line, subject, .. }) = worst else { return String::new() };
     let rows = Picture::of(&subject, kernel.launch.grid, room).rows(room, PICTURE_ROWS);
     format!(
         "\n  {STRONG}One warp on {}{STRONG:#}\n{}",
@@ -99,13 +100,13 @@ fn kernel(profile: &Profile, kernel: &KernelProfile, width: usize) -> String {
     text + "\n" + &listing(kernel, &profile.counted.program, width)
 }
 
-fn kernels(profile: &Profile, line: Option<u32>, width: usize) -> String {
+fn kernels(profile: &Profile, choice: Choice, width: usize) -> String {
     let mut text = String::new();
     for (place, (own, share)) in profile.by_weight().into_iter().enumerate() {
         let is_notable = place == 0 || share >= NOTABLE_SHARE;
         text += &kernel(profile, own, width);
-        if is_notable || line.is_some() {
-            text += &picture(own, line, width - 2);
+        if is_notable || choice.line.is_some() {
+            text += &picture(own, choice, width - 2);
         }
         if is_notable && facts::intensity(own).is_some() {
             let rows = roofline::roofline(profile, own, width - 2, ROOFLINE_ROWS);
@@ -139,8 +140,9 @@ pub fn profiles(profiles: &Profiles, course: &Course, line: Option<u32>, width: 
         let parts = [Some(counted.label.clone()), settings, Some(facts::origin(side))];
         let title = parts.into_iter().flatten().collect::<Vec<_>>().join(" · ");
         text += &format!("{STRONG}{}{STRONG:#}", wrapped(&title, "", width));
-        text.extend(facts::caveats(side).iter().map(|caveat| wrapped(caveat, "  ", width)));
-        text += &kernels(side, line, width);
+        let opening = facts::caveats(side).into_iter().chain(facts::copies(side));
+        text.extend(opening.map(|sentences| wrapped(&sentences, "  ", width)));
+        text += &kernels(side, Choice { line, kind: notes::worst_kind(&profiles.sides[0]) }, width);
         let advice = counted.findings.iter().filter(|finding| finding.kind.is_about_speed());
         text += "\n";
         text.extend(advice.map(|finding| messages::finding(finding, counted, course)));

@@ -116,10 +116,11 @@ pub fn pageable_copies(size: u64, copies: u64, spent: Option<Cost>) -> String {
     )
 }
 
-pub fn heavy_copies(size: u64, spent: Option<Cost>) -> String {
+pub fn needless_copies(size: u64, used: u64, spent: Option<Cost>) -> String {
     format!(
-        "{} travels between the host and the device, which outweighs the kernels' work.{} No tuning of a kernel can win that back. Do more with the data while it is on the device, or make it there.",
+        "{} travels between the host and the device, and the kernels touch only about {}.{} Copy only the part that they use, and leave the rest where it is.",
         bytes(size),
+        bytes(used),
         cost(spent)
     )
 }

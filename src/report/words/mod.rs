@@ -71,7 +71,7 @@ pub fn message(finding: &Finding, run: &Run) -> String {
         &Cause::PageableCopies { bytes, copies, cost } => {
             host::pageable_copies(bytes, copies, cost)
         }
-        &Cause::HeavyCopies { bytes, cost } => host::heavy_copies(bytes, cost),
+        &Cause::NeedlessCopies { bytes, used, cost } => host::needless_copies(bytes, used, cost),
         Cause::Waste { kernel, is_estimate, waste } => words.waste(kernel, *is_estimate, waste),
         Cause::PartialWarps { threads, idle_percent } => format!(
             "{} makes blocks of {threads}, but a GPU runs threads in warps of 32, so {idle_percent}% of the lanes stand idle. Use a multiple of 32, such as 256.",

@@ -82,7 +82,11 @@ impl Words<'_> {
                 resources.registers,
                 bytes(resources.spilled_bytes)
             ),
-            &Waste::LocalArrays { requests, bytes: size } => format!(
+            &Waste::LocalArrays { requests, is_declared: false, .. } => format!(
+                "{at} keeps values in slow local memory, to which `{kernel}` makes {} requests. `sinf` and its kin do that for very large angles: bring the angle into range first. A struct does if it has an array with a computed index.",
+                total(requests)
+            ),
+            &Waste::LocalArrays { requests, bytes: size, .. } => format!(
                 "{at} uses an array that cannot stay in registers, so `{kernel}` makes {} requests to slow local memory, where each thread has {}. Index it only with constants or in unrolled loops, or keep it in shared memory.",
                 total(requests),
                 bytes(size)

@@ -6,9 +6,9 @@ use ratatui::text::Line;
 use super::{details, title};
 use crate::engine::Profile;
 use crate::report::profile::lanes::Picture;
-use crate::report::profile::notes::{self, Entry};
+use crate::report::profile::notes::{self, Entry, Stop};
 use crate::report::profile::{Row, TERMS, Tone, facts, roofline, table};
-use crate::run::{KernelProfile, LineProfile};
+use crate::run::{AccessKind, KernelProfile, LineProfile};
 use crate::tui::keys::Action;
 use crate::tui::paint::highlight::highlight;
 use crate::tui::paint::text::{
@@ -84,7 +84,9 @@ pub fn draw(canvas: &mut Canvas, area: Rect, all: &[Profile], sides: &[Profile],
         let name = vec![span(title(&side.counted).remove(1).content, theme::STRONG)];
         let inside = canvas.frame(column, name, theme::MUTED);
         match cursor.view {
-            View::Lines => draw_lines(canvas, (column, inside), side, cursor),
+            View::Lines => {
+                draw_lines(canvas, (column, inside), side, notes::worst_kind(&all[0]), cursor)
+            }
             _ => canvas.scrolled(inside, kernels(side, inside)),
         }
     }
@@ -111,7 +113,7 @@ fn kernels(side: &Profile, inside: Rect) -> Lines {
     let one = |kernel: &KernelProfile| {
         let facts = facts::facts(side, kernel).into_iter().flat_map(|(label, fact)| match room {
             60.. => hang(vec![muted(format!("{label:<10}"))], vec![plain(fact)], room),
-            _ => hang(vec![], vec![muted(format!("{label} ")), plain(fact)], room),
+            _ => hang(vec![], vec![muted(format!("{label}: ")), plain(fact)], room),
         });
         let roofline = lines_of(roofline::roofline(side, kernel, room, height));
         stack([
@@ -119,23 +121,24 @@ fn kernels(side: &Profile, inside: Rect) -> Lines {
             facts.collect(),
         ])
     };
-    stack(
-        [caveats(side, room)]
-            .into_iter()
-            .chain(side.by_weight().into_iter().map(|(kernel, _)| one(kernel))),
-    )
+    let kernels = stack(side.by_weight().into_iter().map(|(kernel, _)| one(kernel)));
+    let copies = paragraph(&facts::copies(side).unwrap_or_default(), theme::PLAIN, room);
+    stack([caveats(side, room), kernels, copies])
 }
 
-fn draw_lines(canvas: &mut Canvas, (column, inside): (Rect, Rect), side: &Profile, cursor: Cursor) {
+fn draw_lines(
+    canvas: &mut Canvas,
+    (column, inside): (Rect, Rect),
+    side: &Profile,
+    wanted: Option<AccessKind>,
+    cursor: Cursor,
+) {
     let room = usize::from(inside.width);
     let kernels: Vec<_> = side.by_weight().into_iter().map(|(kernel, _)| kernel).collect();
-    let lines =
-        kernels.iter().flat_map(|&kernel| kernel.lines.iter().map(move |line| (kernel, line)));
-    let stops: Vec<_> = lines
-        .filter_map(|(kernel, line)| Some((kernel, line, notes::subject(kernel, line)?)))
-        .collect();
-    let of_heaviest = (0..stops.len()).take_while(|&stop| std::ptr::eq(stops[stop].0, stops[0].0));
-    let Some(worst) = of_heaviest.max_by_key(|&stop| stops[stop].2.1) else {
+    let stops: Vec<_> = kernels.iter().flat_map(|kernel| notes::stops(kernel, wanted)).collect();
+    let of_heaviest =
+        (0..stops.len()).take_while(|&stop| std::ptr::eq(stops[stop].kernel, stops[0].kernel));
+    let Some(worst) = of_heaviest.max_by_key(|&stop| stops[stop].rank) else {
         let lines = stack([
             caveats(side, room),
             paragraph("No kernel touched any memory.", theme::MUTED, room),
@@ -144,7 +147,7 @@ fn draw_lines(canvas: &mut Canvas, (column, inside): (Rect, Rect), side: &Profil
     };
     let reach = &mut canvas.drawn.grid;
     *reach = (reach.0.max(worst), reach.1.max(stops.len() - 1 - worst));
-    let (kernel, chosen, (subject, _)) =
+    let Stop { kernel, line: chosen, subject, .. } =
         &stops[worst.saturating_add_signed(cursor.below_worst).min(stops.len() - 1)];
     let picture_rows = (usize::from(inside.height) / 2).clamp(4, 14);
     let picture = Picture::of(subject, kernel.launch.grid, room).rows(room, picture_rows);

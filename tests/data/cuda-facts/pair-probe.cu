@@ -1,7 +1,8 @@
 // Slow kernels beside their cures, and some that only look slow. Each works on N x N floats.
-// Usage: pair-probe N REPEATS. It prints each kernel's shortest time in microseconds.
+// Usage: pair-probe N REPEATS [KERNEL]. It prints each kernel's shortest time in microseconds.
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #define K(name) extern "C" __global__ void name(const float *a, float *c, int n)
 #define I (blockIdx.x * blockDim.x + threadIdx.x)
 #define J (blockIdx.y * blockDim.y + threadIdx.y)
@@ -150,8 +151,10 @@ K(atomic_shared_4_bins) {
 
 static int n, repeats;
 static float *a, *c;
+static const char *only;
 
 template <class A> void run(const char *name, void (*kernel)(const A *, float *, int), dim3 grid, dim3 block) {
+  if (only && strcmp(only, name)) return;
   cudaEvent_t start, stop;
   cudaEventCreate(&start), cudaEventCreate(&stop);
   float shortest = 1e30f, ms;
@@ -167,7 +170,7 @@ template <class A> void run(const char *name, void (*kernel)(const A *, float *,
 }
 
 int main(int, char **words) {
-  n = atoi(words[1]), repeats = atoi(words[2]);
+  n = atoi(words[1]), repeats = atoi(words[2]), only = words[3];
   size_t count = 8 * size_t(n) * n;
   float *input = (float *)malloc(count * sizeof(float));
   for (size_t i = 0; i < count; i++) input[i] = (unsigned(i * i * 2654435761u + i * 40503u) >> 8) / 16777216.f;

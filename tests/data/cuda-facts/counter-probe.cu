@@ -75,7 +75,7 @@ K product_tiled(const float *a, const float *b, float *c, int n) {
   c[row * n + col] = sum;
 }
 
-// Usage: patterns N [KERNEL_NUMBER]. N is a multiple of 32.
+// Usage: counter-probe N [KERNEL_NUMBER]. N is a multiple of 32.
 int main(int argc, char **argv) {
   int n = argc > 1 ? atoi(argv[1]) : 256, only = argc > 2 ? atoi(argv[2]) : -1, number = 0;
   size_t bytes = sizeof(float) * n * n;
