@@ -65,8 +65,12 @@ fn requests_sectors_and_wavefronts_are_those_of_nsight_compute() {
     assert_eq!(differences, ["product_tiled shared_load_wavefronts 1048576"]);
 }
 
+/// The probe uploads more than most of its kernels use, and the advice on that is left out.
 fn of_pair_probe(kernel: &str) -> Value {
-    profile(&Sandbox::new(), &[&data("cuda-facts/pair-probe.cu"), "--", "1024", "1", kernel])
+    let path = data("cuda-facts/pair-probe.cu");
+    let mut json = profile(&Sandbox::new(), &[&path, "--", "1024", "1", kernel]);
+    json["findings"].as_array_mut().unwrap().retain(|it| it["kind"] != "round-trips");
+    json
 }
 
 #[test]
@@ -165,13 +169,14 @@ fn a_waste_too_small_to_matter_gets_advice_once_it_is_large() {
 }
 
 #[test]
-fn a_math_function_s_own_array_is_not_blamed_on_the_program() {
+fn local_memory_with_no_array_in_sight_is_not_blamed_on_one() {
     let sandbox = Sandbox::new();
-    let kernel = "__global__ void k(float *c) { int i = blockIdx.x * 256 + threadIdx.x; c[i] = sinf(1e6f + i); }";
-    program(&sandbox, "sine.cu", "(1 << 20)", kernel, "k<<<4096, 256>>>(c);");
-    let findings = profile(&sandbox, &["sine.cu"])["findings"].take();
+    let kernel = "struct Ring { float slots[64]; };\n\
+        __global__ void k(float *c) { int i = blockIdx.x * 256 + threadIdx.x; Ring ring = {}; ring.slots[i % 64] = 1; c[i] = ring.slots[i % 7]; }";
+    program(&sandbox, "ring.cu", "(1 << 20)", kernel, "k<<<4096, 256>>>(c);");
+    let findings = profile(&sandbox, &["ring.cu"])["findings"].take();
     let message = findings[0]["message"].as_str().unwrap_or_default();
-    assert!(message.contains("`sinf`") && !message.contains("Index it"), "{findings:#}");
+    assert!(message.contains("A struct does") && !message.contains("Index it"), "{findings:#}");
 }
 
 #[test]

@@ -1,0 +1,63 @@
+# yaml-language-server: $schema=lesson.schema.json
+format: 1
+number: 38
+name: uncoalesced
+chapter: Right, and slow
+title: Uncoalesced access
+symptom: The same sums, many times slower
+story: |
+  A program multiplies two matrices, with one thread for each element of the result. The answer is
+  right.
+
+  A textbook's kernel does exactly the same additions and multiplications, with the same grid, and is
+  many times faster.
+predict:
+  question: >-
+    A warp is 32 threads that run together, and here they differ in `threadIdx.x`. Memory is read in
+    pieces of 32 bytes, called sectors. How many sectors does a warp need for one read of `a`?
+  choices:
+    - text: "32"
+      right: true
+      reason: Each thread has a row of its own, and the rows lie 128 bytes apart.
+    - text: "4"
+      reason: That holds only if the 32 floats lie side by side, and these are in different rows.
+    - text: "1"
+      reason: That holds for `b`, where the whole warp reads one element.
+hints:
+  - Which of `row` and `column` differs between neighbouring threads?
+  - A matrix is stored row after row, so neighbours in a row are neighbours in memory.
+  - Take `column` from `threadIdx.x`, and `row` from `threadIdx.y`.
+explanation: |
+  When a warp's threads use neighbouring elements, the card serves them together with a few sectors.
+  Such an access is called coalesced. Here `threadIdx.x` chose the row, so every thread needed a
+  sector of its own and used 4 of its 32 bytes. Swapping the two indices changes no sum. It only
+  changes which thread computes it.
+
+  The broken kernel loads {broken.count.global-load-sectors} sectors, and the fixed one
+  {fixed.count.global-load-sectors}.
+
+  The broken kernel took {broken.kernel}, and the fixed one {fixed.kernel}.
+rule: >-
+  Let `threadIdx.x` choose among elements that lie side by side in memory. In a matrix, that is the
+  column.
+tools: >-
+  Compute Sanitizer reports nothing, since the program is right. Nsight Compute counts the sectors
+  for each request, and so does `workbench profile`.
+teacher_notes: >-
+  Open the profile, and let the room read the two pictures of one warp. Then ask why reading `b` was
+  cheap in the broken program.
+teaches: [uncoalesced-access]
+cure: reindex
+settings:
+  - {name: n, about: Rows and columns of the result, min: 1, max: 8192}
+  - {name: seed, about: Chooses the inputs, min: 0, max: 1000000}
+expect:
+  broken: {ok: false, errors: [], wrong: [], finding: uncoalesced-access}
+  fixed: {ok: true}
+sim: {set: {n: 256}}
+trials:
+  - {n: 256}
+  - {n: 45, seed: 2}
+budgets:
+  - {count: global-load-sectors, at_most: 3, per: ideal-global-load-sectors}
+  - {count: global-store-sectors, at_most: 2, per: ideal-global-store-sectors}
