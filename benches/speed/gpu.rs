@@ -66,7 +66,7 @@ pub fn launches() {
     let check = |count| {
         workbench(&sandbox, &["check", "launches.cu", "--on", "gpu", "--json", "--", count])
     };
-    for (what, count, times) in [("10,000", "10000", 9), ("A million", "1000000", 1)] {
+    for (what, count, times) in [("10,000", "10000", 15), ("A million", "1000000", 3)] {
         let ours = || json(check(count))["runs"][0]["stdout"].as_str().unwrap().parse().unwrap();
         let pair =
             by_turns(times, ours, || output(program(&sandbox, &binary, &[count])).parse().unwrap());

@@ -30,7 +30,7 @@ pub use request::*;
 /// Shared between threads. Its calls block, and programs run one at a time.
 pub struct Engine {
     course: Arc<Course>,
-    pool: Pool,
+    pool: Arc<Pool>,
     toolchain: OnceLock<Result<Toolchain, String>>,
     /// Held while programs run, since their timings would mean nothing side by side.
     turn: Mutex<Input>,
@@ -39,7 +39,12 @@ pub struct Engine {
 impl Engine {
     /// Cheap: nothing is probed until a run needs it. `device` is the GPU's number.
     pub fn new(course: Arc<Course>, device: u32) -> Self {
-        Self { course, pool: Pool::new(device), toolchain: OnceLock::new(), turn: Mutex::default() }
+        Self {
+            course,
+            pool: Pool::new(device).into(),
+            toolchain: OnceLock::new(),
+            turn: Mutex::default(),
+        }
     }
 
     pub fn course(&self) -> &Arc<Course> {

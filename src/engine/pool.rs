@@ -3,7 +3,7 @@
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use anyhow::Result;
 
@@ -37,20 +37,24 @@ impl Pool {
         }
     }
 
-    pub fn keep_warm(&self) {
+    pub fn keep_warm(self: &Arc<Self>) {
         self.is_warm.store(true, Ordering::Relaxed);
         self.refill();
     }
 
     /// Workers that may still be opening their contexts, the oldest first.
     pub fn take(&self, count: usize) -> Result<Vec<Worker>> {
+        Ok(self.stock(count)?.drain(..count).collect())
+    }
+
+    fn stock(&self, count: usize) -> Result<MutexGuard<'_, Vec<Worker>>> {
         lock(&self.finished).iter_mut().for_each(Worker::kill);
         let mut spare = lock(&self.spare);
         while spare.len() < count {
             spare
                 .push(Worker::start(Some(self.ordinal), self.runtime.get().map(PathBuf::as_path))?);
         }
-        Ok(spare.drain(..count).collect())
+        Ok(spare)
     }
 
     /// A failure is not remembered: the card may be free next time.
@@ -77,11 +81,12 @@ impl Pool {
         }
     }
 
-    /// A comparison is over, so its workers may go and the next may come.
-    pub fn refill(&self) {
+    /// A comparison is over, so its workers may go and the next may come. Its result does not wait for that.
+    pub fn refill(self: &Arc<Self>) {
         if self.is_warm.load(Ordering::Relaxed) {
+            let pool = self.clone();
             // One that cannot start now is started, and reported, when it is needed.
-            self.put_back(self.take(SPARES).unwrap_or_default());
+            std::thread::spawn(move || drop(pool.stock(SPARES)));
         }
     }
 }

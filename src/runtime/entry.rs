@@ -107,7 +107,9 @@ impl Function {
                 tracer().note_registration(request);
                 return result;
             }
-            _ if IS_UNLOADED.load(Ordering::Relaxed) && self.name.starts_with("cuda") => {
+            _ if IS_UNLOADED.load(Ordering::Relaxed)
+                && self.name.trim_start_matches('_').starts_with("cuda") =>
+            {
                 return ErrorCode::UNLOADING.0 as u64;
             }
             _ => return self.trace(request, arguments, returns_to),

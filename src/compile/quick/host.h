@@ -56,14 +56,28 @@ __WB_PAIRS(__WB_REAL, float, double)
 extern "C" unsigned __cudaPushCallConfiguration(dim3, dim3, size_t = 0, cudaStream_t = 0);
 extern "C" cudaError_t __cudaPopCallConfiguration(dim3 *, dim3 *, size_t *, void *);
 
+// From CUDA 13 on, nvcc launches by a handle that it asks for once, which spares the runtime a search.
+#if CUDART_VERSION >= 13000 && !defined(__CUDART_API_PER_THREAD_DEFAULT_STREAM)
+#define __WB_HANDLES
+extern "C" cudaError_t __cudaGetKernel(cudaKernel_t *, const void *);
+extern "C" cudaError_t __cudaLaunchKernel(cudaKernel_t, dim3, dim3, void **, size_t, cudaStream_t);
+#endif
+
 namespace __wb {
-// The body of every stub. The worker has put the stub's address in `*stub`.
-template <class... T> void launch(const void *volatile *__stub, T &...__arguments) {
+// The worker has put the stub's address in `__stub`.
+struct __kernel_t { const void *volatile __stub; struct CUkern_st *__handle; };
+
+// The body of every stub.
+template <class... T> void launch(__kernel_t *__kernel, T &...__arguments) {
   void *__values[] = {(void *)__builtin_addressof(__arguments)..., 0};
   dim3 __grid, __block;
   size_t __shared;
   cudaStream_t __stream;
-  if (__cudaPopCallConfiguration(&__grid, &__block, &__shared, &__stream) == cudaSuccess)
-    ::cudaLaunchKernel(*__stub, __grid, __block, __values, __shared, __stream);
+  if (__cudaPopCallConfiguration(&__grid, &__block, &__shared, &__stream) != cudaSuccess) return;
+#ifdef __WB_HANDLES
+  if (__kernel->__handle || __cudaGetKernel(&__kernel->__handle, __kernel->__stub) == cudaSuccess)
+    return (void)__cudaLaunchKernel(__kernel->__handle, __grid, __block, __values, __shared, __stream);
+#endif
+  ::cudaLaunchKernel(__kernel->__stub, __grid, __block, __values, __shared, __stream);
 }
 }  // namespace __wb

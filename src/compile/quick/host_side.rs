@@ -41,7 +41,7 @@ impl HostSide<'_, '_> {
                 self.replace_body(
                     item,
                     body,
-                    format!("static const void *volatile {KERNEL_MARK}; {addresses}__wb::launch(&{KERNEL_MARK}{arguments});"),
+                    format!("static __wb::__kernel_t {KERNEL_MARK}; {addresses}__wb::launch(&{KERNEL_MARK}{arguments});"),
                 );
             }
             &Shape::Function { body: Some(body), .. }
