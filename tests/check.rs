@@ -413,3 +413,24 @@ fn an_overrun_of_shared_memory_faults_where_the_card_did() {
         |at| sandbox.run(&["check", "a.cu", "--json", "--", at]).json()["runs"][0]["stdout"].take();
     assert_eq!(["-256", "63", "64"].map(code), ["0", "0", "700"]);
 }
+
+#[test]
+#[ignore = "needs a GPU"]
+fn gpu_repeated_launches_keep_their_buffers_counts_and_codes() {
+    let sandbox = Sandbox::new();
+    let code = "#include <unistd.h>\n__global__ void step(float *from, float *to, long at) { to[at] = from[0] + 1; }\n\
+        int main() { float *a, *b; cudaMalloc(&a, 4); cudaMalloc(&b, 4); cudaMemset(a, 0, 4);\n\
+        for (int i = 0; i < 1000; i++) { if (i == 901) usleep(500000);\n\
+        step<<<1, 1>>>(i % 2 ? b : a, i % 2 ? a : b, i == 900 ? 1L << 40 : 0); } }";
+    sandbox.write("steps.cu", code);
+    let mut command = sandbox.command(&["check", "steps.cu", "--on", "gpu", "--json"]);
+    let json =
+        common::Ran::from(command.env_remove("CUDA_VISIBLE_DEVICES").output().unwrap()).json();
+    let launches =
+        json["runs"][0]["calls"].as_array().unwrap().iter().filter(|it| it["name"] == "step");
+    let counts: Vec<_> =
+        launches.map(|it| [it["code"].as_u64().unwrap(), it["count"].as_u64().unwrap()]).collect();
+    assert_eq!(counts.iter().map(|it| it[0]).collect::<Vec<_>>(), [0, 0, 700, 700], "{counts:?}");
+    assert_eq!(counts.iter().map(|it| it[1]).sum::<u64>(), 1000);
+    assert!(counts[0][1].abs_diff(counts[1][1]) <= 1, "{counts:?}");
+}

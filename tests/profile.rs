@@ -113,7 +113,7 @@ fn counts_and_advice_point_the_way_that_a_gpu_s_times_do() {
 }
 
 #[test]
-fn waste_that_costs_a_gpu_little_gets_no_advice() {
+fn waste_that_is_cheap_or_has_no_simple_cure_gets_no_advice() {
     let fine =
         ["all_fields_fine", "shifted_fine", "many_bins_fine", "counter_fine", "halving_fine"];
     in_parallel(&[&fine[..], &["atomic_65536_bins", "atomic_shared_4_bins"]].concat(), |name| {
@@ -175,8 +175,24 @@ fn local_memory_with_no_array_in_sight_is_not_blamed_on_one() {
         __global__ void k(float *c) { int i = blockIdx.x * 256 + threadIdx.x; Ring ring = {}; ring.slots[i % 64] = 1; c[i] = ring.slots[i % 7]; }";
     program(&sandbox, "ring.cu", "(1 << 20)", kernel, "k<<<4096, 256>>>(c);");
     let findings = profile(&sandbox, &["ring.cu"])["findings"].take();
-    let message = findings[0]["message"].as_str().unwrap_or_default();
+    let advice = findings.as_array().unwrap().iter().find(|it| it["kind"] == "local-memory");
+    let message = advice.and_then(|it| it["message"].as_str()).unwrap_or_default();
     assert!(message.contains("A struct does") && !message.contains("Index it"), "{findings:#}");
+}
+
+#[test]
+fn a_library_s_kernel_is_counted_and_gets_no_advice() {
+    let sandbox = Sandbox::new();
+    let code = "#include <thrust/device_vector.h>\n#include <thrust/transform.h>\n\
+        struct Wide { float own, rest[15]; };\n\
+        struct Pick { const Wide *all; __device__ float operator()(int i) const { return all[i].own; } };\n\
+        int main() { Wide *all; cudaMalloc(&all, 64 << 20); cudaMemset(all, 0, 64 << 20); thrust::device_vector<float> out(1 << 20);\n\
+        thrust::counting_iterator<int> first(0); thrust::transform(first, first + (1 << 20), out.begin(), Pick{all}); return out[5]; }";
+    sandbox.write("pick.cu", code);
+    let json = profile(&sandbox, &["pick.cu"]);
+    let sectors =
+        json["kernels"].as_array().unwrap().iter().map(|it| it["global_load"]["sectors"].as_u64());
+    assert_eq!((sectors.max(), kinds(&json["findings"])), (Some(Some(1 << 20)), vec![]));
 }
 
 #[test]

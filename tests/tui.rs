@@ -156,12 +156,43 @@ fn the_profile_draws_the_chosen_line_and_a_save_tells_what_got_better() {
 #[test]
 fn a_teacher_calls_up_the_profile_over_any_slide() {
     let sandbox = Sandbox::new();
-    let mut terminal = start(&sandbox, &["present", "40", "--on", "recording"], 100, 30);
+    let mut command = sandbox.command(&["present", "40", "--on", "recording"]);
+    // The recording holds the counts.
+    let mut terminal = Terminal::start(command.env("CXX", "no-such-compiler"), 100, 30);
+    terminal.wait_for("recorded on");
     terminal.press(" ", " 2/");
     terminal.press("p", "One warp on line 13");
     snapshot(&terminal, "present-profile");
     terminal.press("aa", "16.5× fewer");
     terminal.press(" ", "__shared__ float tile[32][32]");
+}
+
+/// After the first few, saves are built from what was prepared ahead.
+#[test]
+fn every_save_of_a_long_session_gives_the_right_lines_and_errors() {
+    let sandbox = Sandbox::new();
+    let program = |number: usize, statement: &str| {
+        format!(
+            "#include <iostream>\n#include <vector>\n{}int main() {{ std::vector<float> v({number} + 1); v.push_back(2); float *d; cudaMalloc(&d, 4000);\n\
+             {statement};\nstd::cout << \"size \" << v.size() << std::endl; }} // {}\n",
+            "\n".repeat(number),
+            sandbox.path().display()
+        )
+    };
+    sandbox.write("my.cu", program(0, ""));
+    let terminal = start(&sandbox, &["open", "my.cu"], 120, 30);
+    terminal.wait_for("size 2");
+    for number in 1..=12 {
+        sandbox.write(
+            "my.cu",
+            program(number, "cudaMemcpy(d, v.data(), 4000, cudaMemcpyHostToDevice)"),
+        );
+        terminal.wait_for(&format!("Line {} reads 4,000 bytes", number + 4));
+    }
+    sandbox.write("my.cu", program(20, "v.oops()"));
+    terminal.wait_for("24 │ v.oops();");
+    sandbox.write("my.cu", program(30, ""));
+    terminal.wait_for("size 32");
 }
 
 #[test]

@@ -1,5 +1,5 @@
 //! `cargo bench --bench sanitizer`, on a GPU: what Compute Sanitizer's four tools and the workbench
-//! report for each broken program. All run at the lesson's simulator sizes, since the tools are slow.
+//! report for each broken program. The tools are slow, so they run at the lesson's simulator sizes.
 
 #[path = "../common/mod.rs"]
 mod common;
@@ -17,7 +17,8 @@ fn main() {
     let compute = json(workbench(&Sandbox::new(), &["doctor", "--json"]))["cards"][0]["compute"]
         .as_u64()
         .expect("this needs a GPU");
-    in_parallel(course.lessons(), |lesson| {
+    let lessons: Vec<_> = course.lessons().iter().filter(|lesson| !lesson.uses_counts()).collect();
+    in_parallel(&lessons, |lesson| {
         let (sandbox, id) = (Sandbox::new(), lesson.id());
         let build =
             NvccBuild::of(&course.program(lesson, Variant::Broken).unwrap(), compute as u32)
@@ -63,21 +64,15 @@ fn main() {
             }
         };
         let ours = |on| {
-            let mut command = workbench(&sandbox, &["run", &id, "--broken", "--on", on, "--json"]);
-            command.args(
-                lesson
-                    .sim
-                    .set
-                    .iter()
-                    .flat_map(|(name, value)| ["--set".to_owned(), format!("{name}={value}")]),
-            );
+            let command = workbench(&sandbox, &["run", &id, "--broken", "--on", on, "--json"]);
             let first = &json(command)["runs"][0]["findings"][0];
-            let label = if on == "gpu" && first["source"] == "sim" { " (simulated)" } else { "" };
+            let label =
+                if on == "recording" && first["source"] == "sim" { " (simulated)" } else { "" };
             first["kind"].as_str().unwrap_or("-").to_owned() + label
         };
         let cells = [
             ["memcheck", "racecheck", "initcheck", "synccheck"].map(tool).join(" | "),
-            ["gpu", "sim"].map(ours).join(" | "),
+            ["recording", "sim"].map(ours).join(" | "),
         ];
         rows.lock()
             .unwrap()

@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 
 use anyhow::{Context, Result, anyhow};
 
@@ -72,12 +72,32 @@ impl HostCompiler {
         arguments: impl IntoIterator<Item = impl AsRef<OsStr>>,
         program: &Program,
     ) -> Result<Vec<CompilerMessage>, CompileError> {
+        self.finish(self.start(folder, files, arguments)?, folder, program)
+    }
+
+    pub fn start<'f>(
+        &self,
+        folder: &Path,
+        files: impl IntoIterator<Item = (&'f str, &'f str)>,
+        arguments: impl IntoIterator<Item = impl AsRef<OsStr>>,
+    ) -> Result<Child> {
         write_all(folder, files)?;
-        let output =
-            self.command().args(arguments).current_dir(folder).env("TMPDIR", folder).output();
-        let output = output.with_context(|| {
+        let mut command = self.command();
+        command.args(arguments).current_dir(folder).env("TMPDIR", folder);
+        command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
+        command.spawn().with_context(|| {
             format!("cannot run {}. Set CXX to a working C++ compiler", self.path.display())
-        })?;
+        })
+    }
+
+    /// Closes its input, and waits for it.
+    pub fn finish(
+        &self,
+        compiler: Child,
+        folder: &Path,
+        program: &Program,
+    ) -> Result<Vec<CompilerMessage>, CompileError> {
+        let output = compiler.wait_with_output().context("cannot wait for the compiler")?;
         outcome(
             &self.path,
             output.status,

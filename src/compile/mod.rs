@@ -110,7 +110,7 @@ struct Job<'j> {
 pub struct Toolchain {
     compiler: HostCompiler,
     cache: Cache,
-    precompiled: quick::Precompiled,
+    ahead: quick::Ahead,
     /// What the quick builder has complained of in programs that nvcc then built.
     overruled: Mutex<Vec<String>>,
 }
@@ -118,12 +118,7 @@ pub struct Toolchain {
 impl Toolchain {
     pub fn find() -> Result<Self> {
         let (compiler, cache) = (HostCompiler::find()?, Cache::open()?);
-        Ok(Self {
-            compiler,
-            cache,
-            precompiled: quick::Precompiled::default(),
-            overruled: Mutex::default(),
-        })
+        Ok(Self { compiler, cache, ahead: quick::Ahead::default(), overruled: Mutex::default() })
     }
 
     pub fn compiler(&self) -> &HostCompiler {
@@ -132,7 +127,7 @@ impl Toolchain {
 
     /// From now on, precompiles the headers of the programs that it sees.
     pub fn precompile_headers(&self) {
-        self.precompiled.switch_on();
+        self.ahead.switch_on();
     }
 
     pub fn compile(&self, order: &Order) -> Result<Compiled, CompileError> {
@@ -156,7 +151,7 @@ impl Toolchain {
         let quick = if self.cache.has(needs_nvcc) {
             Err(quick::Failure::Unsure)
         } else {
-            quick::build(&job, &self.precompiled)
+            quick::build(&job, &self.ahead)
         };
         let (host, image) = match quick {
             Ok((host, image)) => (host, Some(image)),

@@ -151,6 +151,22 @@ impl Engine {
 }
 
 impl Profiles {
+    /// The counts that a recording holds, if it holds any. They need no toolkit.
+    pub fn recorded(comparison: &Comparison) -> Option<Self> {
+        let counted = |outcome: &Outcome| {
+            let opinion = outcome.run.second_opinion.clone().filter(|it| !it.profile.is_empty())?;
+            let settings =
+                outcome.run.settings.clone().into_iter().chain(opinion.settings).collect();
+            let run =
+                Run { source: Source::Sim, settings, profile: opinion.profile, ..Run::default() };
+            let mut counted = Outcome { run, ..outcome.clone() };
+            counted.findings.retain(|finding| finding.source == Source::Sim);
+            (outcome.run.source == Source::Recording).then_some(counted)
+        };
+        let outcomes = comparison.outcomes.iter().map(counted).collect::<Option<_>>()?;
+        Some(Self::of(Comparison { outcomes, note: None }))
+    }
+
     fn of(simulated: Comparison) -> Self {
         let sides = simulated.outcomes.into_iter().map(|counted| Profile { counted, live: None });
         Self { sides: sides.collect(), note: None }

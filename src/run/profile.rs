@@ -24,6 +24,9 @@ pub enum Counting {
 pub struct KernelProfile {
     /// The one with the most threads.
     pub launch: Arc<Launched>,
+    /// A library such as Thrust defines it, so the program cannot tune it.
+    #[serde(default)]
+    pub is_library: bool,
     pub launches: u64,
     pub blocks: u64,
     /// The counts are scaled up from these.
@@ -125,7 +128,7 @@ pub enum AccessKind {
     ConstantLoad,
 }
 
-/// A line's accesses of one kind to one array. The wasteful ones are kept apart from the rest.
+/// A line's accesses of one kind to one array. Wasteful loads and stores are kept apart from the rest.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Accesses {
     pub kind: AccessKind,
@@ -239,9 +242,10 @@ impl LineProfile {
     }
 
     pub fn add_accesses(&mut self, more: Accesses) {
+        let is_atomic = matches!(more.kind, AccessKind::GlobalAtomic | AccessKind::SharedAtomic);
         let is_same = |it: &&mut Accesses| {
             (it.kind, &it.array) == (more.kind, &more.array)
-                && it.traffic.is_wasteful() == more.traffic.is_wasteful()
+                && (is_atomic || it.traffic.is_wasteful() == more.traffic.is_wasteful())
         };
         let Some(known) = self.accesses.iter_mut().find(is_same) else {
             return self.accesses.push(more);

@@ -82,9 +82,13 @@ impl Callers {
         self.sites.entry(returns_to).or_insert_with(|| self.debugging.site(in_call))
     }
 
+    pub fn is_own(&mut self, returns_to: usize) -> bool {
+        self.known_site(returns_to).is_some()
+    }
+
     /// The innermost return address that is on a line of the program's own.
     pub fn find(&mut self, returns_to: usize) -> usize {
-        if self.known_site(returns_to).is_some() { returns_to } else { self.on_stack() }
+        if self.is_own(returns_to) { returns_to } else { self.on_stack() }
     }
 
     pub fn on_stack(&mut self) -> usize {

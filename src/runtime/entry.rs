@@ -122,6 +122,25 @@ impl Function {
             Some(caller) => Origin::Chevrons(caller),
             None => Origin::Call(returns_to),
         };
+        let repeat = match (&request, self.forwarded) {
+            (Request::Launch(launch), Some(forwarded)) => {
+                tracer().begin_repeat(origin, launch).zip(Some(forwarded))
+            }
+            _ => None,
+        };
+        if let Some((repeat, forwarded)) = repeat {
+            let code = ErrorCode(forwarded.call(arguments) as i32);
+            match code {
+                ErrorCode::SUCCESS => tracer().end_repeat(repeat),
+                _ => tracer().end_failed_repeat(self, request, origin, code),
+            }
+            return code.0 as u64;
+        }
+        self.trace_afresh(request, arguments, origin)
+    }
+
+    #[inline(never)]
+    fn trace_afresh(&self, request: Request, arguments: &Arguments, origin: Origin) -> u64 {
         let mut begun = tracer().begin(self, request, origin);
         let code = begun.settled.unwrap_or_else(|| {
             let (name, site, buffer_name) = (&*self.name, &begun.site, &*begun.buffer_name);

@@ -53,14 +53,18 @@ impl Stopwatch {
         self.may_be_done = true;
     }
 
-    pub fn start(&mut self, board: &Board, call: usize, on: Stream) -> Option<Lap> {
-        let count = board.tallies[call].count.get();
-        let is_due = match count {
+    /// Whether a call that has been made so many times is to be timed next.
+    pub fn is_due(count: u64) -> bool {
+        match count {
             ..FIRST_OCCURRENCES => true,
             FIRST_OCCURRENCES..AT_LAST_EVERY => count.is_multiple_of(THEN_EVERY),
             _ => count.is_multiple_of(AT_LAST_EVERY),
-        };
-        if !is_due {
+        }
+    }
+
+    pub fn start(&mut self, board: &Board, call: usize, on: Stream) -> Option<Lap> {
+        let count = board.tallies[call].count.get();
+        if !Self::is_due(count) {
             return None;
         }
         let room = if count == 0 { MAX_PENDING_FOR_NEW_CALLS } else { MAX_PENDING };

@@ -46,6 +46,9 @@ impl Counts {
         if !std::mem::take(&mut self.is_stale) {
             return;
         }
+        if let Some(recorded) = Profiles::recorded(runs) {
+            return self.task.result = Some(Ok(recorded));
+        }
         let subjects: Vec<_> = runs.outcomes.iter().map(Outcome::subject).collect();
         let retimes = retimes && lesson.is_some() && runs.outcomes[0].run.source == Source::Gpu;
         let (runs, options) = (runs.clone(), RunOptions { on: None, ..options.clone() });

@@ -1,16 +1,15 @@
 //! Builds the host side against NVIDIA's headers, as a library.
 
-use std::collections::HashMap;
-use std::path::PathBuf;
-use std::sync::Mutex;
+use std::path::{Path, PathBuf};
+use std::process::Child;
 
 use anyhow::Context;
-use tempfile::TempDir;
 
+use super::ahead::Ahead;
 use super::split::Split;
-use crate::compile::cache::{Built, Notes, digest};
+use crate::compile::cache::{Built, Notes};
+use crate::compile::compiler::write_all;
 use crate::compile::{CompileError, HOOKS, Job, link_flags};
-use crate::source::Program;
 use crate::source::flags::Meaning;
 
 pub const PRELUDE: &str = "__wb_prelude.h";
@@ -33,62 +32,40 @@ pub fn flags(job: &Job) -> Vec<String> {
     .concat()
 }
 
-pub fn build(job: &Job, split: &Split, precompiled: &Precompiled) -> Result<Built, CompileError> {
-    let output = ["-shared", "-o", "host.so", "-x", "c++", &split.host[0].0].map(String::from);
+pub fn build(job: &Job, split: &Split, ahead: &Ahead) -> Result<Built, CompileError> {
+    let output = ["-shared", "-o", "host.so"].map(String::from);
     let arguments = [flags(job), link_flags(), output.into()].concat();
-    let (headers, ready) =
-        ([HOOKS, (PRELUDE, &split.prelude)], precompiled.get(job, &split.prelude));
-    job.cache.get_or_build(
-        ("host", job.compiler, job.toolkit.version, &arguments, headers, &split.host),
-        |folder| {
-            let files =
-                split.host.iter().map(|(name, text)| (name.as_str(), text.as_str())).chain(headers);
-            let prelude = ["-include".into(), ready.unwrap_or(PRELUDE.into())];
-            let warnings = job.compiler.run(
-                folder,
-                files,
-                arguments.iter().map(PathBuf::from).chain(prelude),
-                job.program,
-            )?;
-            let library =
-                std::fs::read(folder.join("host.so")).context("the compiler wrote no library")?;
-            Ok((library, Notes { warnings, folder: folder.to_owned(), ..Notes::default() }))
-        },
-    )
+    let (headers, ready) = ([HOOKS, (PRELUDE, &split.prelude)], ahead.precompiled(job, split));
+    let inputs = ("host", job.compiler, job.toolkit.version, &arguments, headers, &split.host);
+    job.cache.get_or_build(inputs, |folder| {
+        let (main_file, is_warm) = (&split.host[0].0, ready.is_some());
+        let files =
+            split.host.iter().map(|(name, text)| (name.as_str(), text.as_str())).chain(headers);
+        let prelude = ready.unwrap_or_else(|| vec!["-include".into(), PRELUDE.into()]);
+        let language = ["-x".into(), "c++".into()];
+        let arguments: Vec<_> =
+            arguments.iter().map(PathBuf::from).chain(prelude).chain(language).collect();
+        let built = match ahead.take(&arguments) {
+            Some(mut waiting) => {
+                write_all(waiting.folder.path(), files)?;
+                let child = waiting.compiler.0.take().context("the compiler has gone")?;
+                collect(job, child, waiting.folder.path())
+            }
+            None => {
+                let all = arguments.iter().cloned().chain([main_file.into()]);
+                collect(job, job.compiler.start(folder, files, all)?, folder)
+            }
+        };
+        if is_warm {
+            ahead.start_next(job, arguments, main_file);
+        }
+        built
+    })
 }
 
-/// Preludes compiled ahead, for a workbench that stays open. Making one costs more than it saves
-/// on a single build, so it happens in the background and no build waits for it.
-#[derive(Default)]
-pub struct Precompiled(Mutex<Option<HashMap<String, TempDir>>>);
-
-impl Precompiled {
-    pub fn switch_on(&self) {
-        if let Ok(mut known) = self.0.lock() {
-            known.get_or_insert_default();
-        }
-    }
-
-    /// The header to include, if it is ready. The first request starts its compilation.
-    fn get(&self, job: &Job, prelude: &str) -> Option<PathBuf> {
-        let (mut guard, mut arguments) = (self.0.lock().ok()?, flags(job));
-        let (known, key, done) =
-            (guard.as_mut()?, digest((prelude, &arguments)), format!("{PRELUDE}.gch"));
-        if let Some(folder) = known.get(&key) {
-            return folder.path().join(done).exists().then(|| folder.path().join(PRELUDE));
-        }
-        let path = known.entry(key).or_insert(job.cache.scratch().ok()?).path().to_owned();
-        let (prelude, compiler) = (prelude.to_owned(), job.compiler.clone());
-        arguments.extend(["-x", "c++-header", PRELUDE, "-o", "draft"].map(String::from));
-        std::thread::spawn(move || {
-            // On failure builds go on without it, and report the cause themselves.
-            if compiler
-                .run(&path, [HOOKS, (PRELUDE, &prelude)], arguments, &Program::from_text("", ""))
-                .is_ok()
-            {
-                let _ = std::fs::rename(path.join("draft"), path.join(done));
-            }
-        });
-        None
-    }
+fn collect(job: &Job, compiler: Child, folder: &Path) -> Result<(Vec<u8>, Notes), CompileError> {
+    let warnings = job.compiler.finish(compiler, folder, job.program)?;
+    let library = std::fs::read(folder.join("host.so")).context("the compiler wrote no library")?;
+    let folder = folder.canonicalize().context("the compile cache is gone")?;
+    Ok((library, Notes { warnings, folder, ..Notes::default() }))
 }

@@ -1,6 +1,7 @@
 //! The quick builder. It splits one file between the C++ compiler and NVRTC, which run side by
 //! side. It may be quick but never different, so where it could be, it leaves the program to nvcc.
 
+mod ahead;
 mod device;
 mod device_side;
 mod doubts;
@@ -20,7 +21,7 @@ use serde::{Deserialize, Serialize};
 use super::cache::Built;
 use super::symbols::{Symbols, read, signature, split_signature};
 use super::{CompileError, Job};
-pub use host::Precompiled;
+pub use ahead::Ahead;
 use host_side::KERNEL_MARK;
 pub use nvrtc::version as nvrtc_version;
 use parsed::Parsed;
@@ -62,14 +63,14 @@ pub struct Variable {
     pub is_constant: bool,
 }
 
-pub(super) fn build(job: &Job, precompiled: &Precompiled) -> Result<(Built, Image), Failure> {
+pub(super) fn build(job: &Job, ahead: &Ahead) -> Result<(Built, Image), Failure> {
     let parsed = Parsed::new(job.program);
     if doubts::has_any(job, &parsed) {
         return Err(Failure::Unsure);
     }
     let split = split::split(&parsed);
     std::thread::scope(|scope| {
-        let host = scope.spawn(|| host::build(job, &split, precompiled));
+        let host = scope.spawn(|| host::build(job, &split, ahead));
         // The instances of a template are known only once the host side has named them.
         let preamble = device::preamble(job, &split)?;
         let early =

@@ -1,11 +1,14 @@
 //! One program becomes two, for the host compiler and the device compiler, with its line numbers.
 
+use std::collections::BTreeSet;
+
 use super::device_side::device_edits;
 use super::host_side::host_edits;
 use super::parsed::Parsed;
 use crate::source::Include;
 use crate::source::item::Shape;
 use crate::source::rewrite::{header_name, with_line};
+use crate::source::token::Token;
 
 /// What these declare for device code, NVRTC has built in.
 pub const RUNTIME_HEADERS: [&str; 10] = [
@@ -33,6 +36,8 @@ pub struct Split {
     pub device: Files,
     /// What goes before the host's main file. It changes seldom, so it can be precompiled.
     pub prelude: String,
+    /// The number types that it keeps in a `std::vector`, if the prelude declares that.
+    pub vectors: BTreeSet<String>,
     /// The qualified names of `__device__` and `__constant__` variables.
     pub variables: Vec<String>,
     pub has_kernel_templates: bool,
@@ -60,7 +65,19 @@ pub fn split(parsed: &Parsed) -> Split {
         prelude += "#undef _GLIBCXX_USE_C99_STDLIB\n#undef _GLIBCXX_USE_C99_WCHAR\n";
     }
     leading_includes(parsed, 0, &mut Vec::new(), &mut prelude);
-    Split { host, device, prelude, variables, has_kernel_templates }
+    let has_vector = prelude.contains(&guarded_include("vector"));
+    let vectors = if has_vector { vector_elements(parsed) } else { BTreeSet::new() };
+    Split { host, device, prelude, vectors, variables, has_kernel_templates }
+}
+
+fn vector_elements(parsed: &Parsed) -> BTreeSet<String> {
+    const NUMBERS: [&str; 7] = ["char", "short", "int", "unsigned", "long", "float", "double"];
+    let fours = parsed.files.iter().flat_map(|file| file.tokens.array_windows());
+    let element = |four: &[Token; 4]| match four.each_ref().map(|token| token.text) {
+        ["vector", "<", element, ">"] if NUMBERS.contains(&element) => Some(element.to_owned()),
+        _ => None,
+    };
+    fours.filter_map(element).collect()
 }
 
 /// A missing header is reported at the program's own line. g++ lets it pass there if

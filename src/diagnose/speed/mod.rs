@@ -43,7 +43,7 @@ fn flaws(kernel: &KernelProfile) -> impl Iterator<Item = (Flaw, f64)> {
 pub fn savings(evidence: &Evidence) -> Vec<Saving> {
     let kernels = evidence.run.counts();
     let mut savings = Vec::new();
-    for kernel in kernels {
+    for kernel in kernels.iter().filter(|kernel| !kernel.is_library) {
         for (flaw, burden) in flaws(kernel) {
             let Some((site, waste)) = waste::locate(evidence, kernel, flaw) else { continue };
             let (kind, cure) = (waste.kind(), waste.cure());

@@ -7,6 +7,8 @@ use crate::run::units::{bytes, count, rounded, time};
 use crate::run::{Ending, KernelProfile, Peaks, Run, SECTOR_BYTES, Scarce};
 use crate::sim::exec::MULTIPROCESSORS;
 
+const NOTABLE_COPY_BYTES: u64 = 64 << 10;
+
 /// What a GPU made of the counted work.
 pub struct Pace {
     pub ns: u64,
@@ -150,10 +152,15 @@ pub fn facts(profile: &Profile, kernel: &KernelProfile) -> Vec<(&'static str, St
     all.into_iter().filter_map(|(label, text)| Some((label, text?))).collect()
 }
 
-/// The whole program's copies, against its kernels. `None` if it makes none.
+/// The whole program's copies, against its kernels. `None` if they are few.
 pub fn copies(profile: &Profile) -> Option<String> {
-    let moved =
-        profile.counted.run.crossing_copies().map(|(_, bytes)| bytes).reduce(|a, b| a + b)?;
+    let moved = profile
+        .counted
+        .run
+        .crossing_copies()
+        .map(|(_, bytes)| bytes)
+        .reduce(|a, b| a + b)
+        .filter(|&it| it >= NOTABLE_COPY_BYTES)?;
     let times = profile
         .live
         .as_ref()

@@ -3,6 +3,7 @@
 mod describe;
 mod effects;
 mod host_ends;
+mod repeats;
 
 use std::cell::Cell;
 use std::mem::{Discriminant, discriminant};
@@ -29,6 +30,7 @@ use crate::run::{Buffer, ErrorCode, Fact, Limits, Memory, Observation, Op, Site}
 use crate::source::Program;
 use crate::trace::{Entry, Trace};
 use host_ends::HostEnds;
+use repeats::Repeats;
 
 thread_local! {
     /// The call that set this thread's last error.
@@ -59,12 +61,14 @@ pub struct Tracer {
     has_opaque_calls: bool,
     host_ends: HostEnds,
     names: Names,
+    repeats: Repeats,
     /// Each device variable's stand-in, with a sample of what that held at the start.
     stand_ins: Vec<(Buffer, Snapshot)>,
     observed: FxHashSet<(Place, Discriminant<Fact>)>,
 }
 
 /// A return address.
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Origin {
     Call(usize),
     /// Of the `<<<>>>`, whose function is still on the stack.
@@ -79,6 +83,7 @@ pub struct Begun {
     pub kernel: Option<&'static Kernel>,
     /// The code, where the call is not to be passed on.
     pub settled: Option<ErrorCode>,
+    origin: Origin,
     place: Place,
     op: Op,
     index: usize,
@@ -116,6 +121,7 @@ impl Tracer {
             host_ends: HostEnds::default(),
             names: Names::new(program),
             stand_ins: Vec::new(),
+            repeats: Repeats::default(),
             observed: FxHashSet::default(),
             trace,
             conditions,
@@ -214,6 +220,7 @@ impl Tracer {
             buffer_name,
             kernel,
             settled: None,
+            origin,
             place,
             op,
             index,
@@ -306,6 +313,7 @@ impl Tracer {
             (_, op) => self.calls.index(begun.place, op, code, self.card_refuses(begun.request)),
         };
         self.calls.leave(index, end_ns - begun.start_ns);
+        self.remember(begun, code);
         if self.is_live() {
             self.trace.visit(index, begun.start_ns, end_ns);
         }

@@ -25,8 +25,11 @@ pub fn summarize(
     let sample = watch.wishes.sample.filter(|_| tally.blocks > 0)?;
     let (blocks, block_threads) = (launched.grid.count(), launched.block.count());
     let factor = blocks as f64 / tally.blocks as f64;
+    // A kernel ends on a line of its own, whatever was inlined into it.
+    let last = watch.launch.code.functions[0].origins.iter().flatten().next_back();
     let mut profile = KernelProfile {
         launch: launched.clone(),
+        is_library: last.is_some_and(|origin| origin.site.is_none()),
         launches: 1,
         counted_blocks: tally.blocks,
         skipped_blocks: if sample.skips_rest { blocks - tally.blocks } else { 0 },
