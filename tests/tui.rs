@@ -174,7 +174,7 @@ fn every_save_of_a_long_session_gives_the_right_lines_and_errors() {
     let program = |number: usize, statement: &str| {
         format!(
             "#include <iostream>\n#include <vector>\n{}int main() {{ std::vector<float> v({number} + 1); v.push_back(2); float *d; cudaMalloc(&d, 4000);\n\
-             {statement};\nstd::cout << \"size \" << v.size() << std::endl; }} // {}\n",
+             {statement};\ncudaDeviceProp p; cudaGetDeviceProperties(&p, 0); std::cout << \"size \" << v.size() << \" warp \" << p.warpSize << std::endl; }} // {}\n",
             "\n".repeat(number),
             sandbox.path().display()
         )
@@ -192,7 +192,7 @@ fn every_save_of_a_long_session_gives_the_right_lines_and_errors() {
     sandbox.write("my.cu", program(20, "v.oops()"));
     terminal.wait_for("24 │ v.oops();");
     sandbox.write("my.cu", program(30, ""));
-    terminal.wait_for("size 32");
+    terminal.wait_for("size 32 warp 32");
 }
 
 #[test]

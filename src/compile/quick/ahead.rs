@@ -109,7 +109,8 @@ fn precompile(
             flags.iter().map(String::as_str).chain(arguments.iter().copied()).chain([name]);
         compiler.run(folder, [HOOKS, (name, &text)], arguments, &Program::from_text("", "")).ok()
     };
-    run(PRELUDE, "extern ", &["-o", "draft", "-x", "c++-header"])?;
+    // With -g1, a build describes only the types that its program uses, and not all of the headers'.
+    run(PRELUDE, "extern ", &["-g1", "-o", "draft", "-x", "c++-header"])?;
     if !vectors.is_empty() {
         run("vectors.cpp", "", &["-o", VECTORS, "-g0", "-c"])?;
     }
