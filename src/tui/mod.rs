@@ -2,7 +2,6 @@
 
 mod app;
 mod bench;
-mod counts;
 mod dialog;
 mod events;
 mod journal;

@@ -1,5 +1,6 @@
 //! Answers a program's calls as NVIDIA's runtime would. `tests/data/cuda-facts` holds it to a real card.
 
+mod attributes;
 mod binaries;
 mod card;
 mod fatbin;

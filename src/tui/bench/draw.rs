@@ -1,140 +1,29 @@
-//! Runs side by side, and the panes that show them. Lessons, attempts and files all use it.
+//! Draws a bench: where its runs came from, its tabs, and the pane that is open.
 
-use std::cell::RefCell;
 use std::rc::Rc;
-use std::sync::Arc;
 
-use crossterm::event::KeyCode;
 use ratatui::layout::{Margin, Rect};
 use ratatui::text::Line;
 
-use super::app::Services;
-use super::counts::Counts;
-use super::keys::{self, Action, Binding};
-use super::paint::text::{
-    Lines, Spans, hang, muted, plain, shorten, span, spread, stack, titled, width,
-};
-use super::paint::{Canvas, prose, tab, take_bottom, take_top, theme};
-use super::panes::threads::Cursor;
-use super::panes::timeline::Window;
-use super::panes::{self, code, curves, details, profile, summary, sweep, threads, timeline};
-use super::task::Task;
-use crate::course::Lesson;
-use crate::engine::{Comparison, Note, Outcome, Profiles, RunOptions, Sweep};
+use super::{Bench, Pane};
+use crate::engine::{Note, Outcome, Profiles};
 use crate::report::profile::facts;
 use crate::report::rows::{self, Standing};
 use crate::run::Source;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Pane {
-    #[default]
-    Summary,
-    Code,
-    Calls,
-    Results,
-    Timeline,
-    Curves,
-    Threads,
-    Profile,
-    Output,
-    Findings,
-    Sweep,
-}
-
-#[derive(Default)]
-pub struct Bench {
-    pub lesson: Option<Arc<Lesson>>,
-    pub options: RunOptions,
-    pub runs: Task<Comparison>,
-    /// The same programs on the simulator, run when their thread maps are first asked for.
-    pub maps: Task<Comparison>,
-    pub counts: Counts,
-    pub sweep: Task<(Sweep, Vec<Comparison>)>,
-    pub pane: Pane,
-    /// The one side that fills the screen.
-    zoomed: Option<usize>,
-    pub cursor: Cursor,
-    window: Window,
-    laid_out: RefCell<Vec<LaidOut>>,
-}
+use crate::tui::keys::Action;
+use crate::tui::paint::text::{
+    Lines, Spans, hang, muted, plain, shorten, span, spread, stack, titled, width,
+};
+use crate::tui::paint::{Canvas, prose, tab, take_bottom, take_top, theme};
+use crate::tui::panes::{self, code, curves, details, profile, summary, sweep, threads, timeline};
 
 /// A side's lines, kept because a long listing takes longer to lay out than a key may.
-struct LaidOut {
+pub struct LaidOut {
     key: (Pane, String, Rect),
     lines: Rc<[Line<'static>]>,
 }
 
 impl Bench {
-    pub fn new(lesson: Option<&Lesson>, options: &RunOptions) -> Self {
-        Self { lesson: lesson.cloned().map(Arc::new), options: options.clone(), ..Self::default() }
-    }
-
-    pub fn run_lesson(&mut self, services: &mut Services) {
-        let (Some(lesson), options) = (self.lesson.clone(), self.options.clone()) else { return };
-        self.runs.start(&mut services.jobs, move |engine, control| {
-            engine.run_lesson(&lesson, &crate::course::Variant::BOTH, &options, control)
-        });
-    }
-
-    pub fn run_sweep(&mut self, sweep: Sweep, services: &mut Services) {
-        let (Some(lesson), options) = (self.lesson.clone(), self.options.clone()) else { return };
-        (self.sweep, self.pane) = (Task::default(), Pane::Sweep);
-        self.sweep.start(&mut services.jobs, move |engine, control| {
-            engine
-                .sweep(&lesson, &crate::course::Variant::BOTH, &options, &sweep, control)
-                .map(|all| (sweep, all))
-        });
-    }
-
-    pub fn want_maps(&mut self, services: &mut Services) {
-        let Some(comparison) = self.runs.value().filter(|_| self.maps.is_untried()) else { return };
-        let subjects: Vec<_> = comparison.outcomes.iter().map(Outcome::subject).collect();
-        let lesson = self.lesson.clone();
-        let options = RunOptions {
-            on: Some(Source::Sim),
-            thread_maps: true,
-            rehearsal: lesson.is_none(),
-            ..self.options.clone()
-        };
-        self.maps.start(&mut services.jobs, move |engine, control| {
-            engine.compare(lesson.as_deref(), &subjects, &options, control)
-        });
-    }
-
-    pub fn want_counts(&mut self, retimes: bool, services: &mut Services) {
-        if let Some(runs) = self.runs.value() {
-            self.counts.want(runs, self.lesson.clone(), &self.options, retimes, &mut services.jobs);
-        }
-    }
-
-    fn want_what_is_shown(&mut self, services: &mut Services) {
-        match self.pane {
-            Pane::Threads => self.want_maps(services),
-            Pane::Profile => self.want_counts(true, services),
-            _ => {}
-        }
-    }
-
-    /// Tells whether new runs have just come.
-    pub fn poll(&mut self, services: &mut Services) -> bool {
-        let is_fresh = self.runs.poll();
-        if is_fresh {
-            self.maps = Task::default();
-            self.counts.forget();
-            self.laid_out.take();
-        }
-        self.maps.poll();
-        self.counts.poll();
-        self.sweep.poll();
-        self.want_what_is_shown(services);
-        is_fresh
-    }
-
-    pub fn replace_runs(&mut self, comparison: Comparison) {
-        self.runs.result = Some(Ok(comparison));
-        self.laid_out.take();
-    }
-
     fn each_side(
         &self,
         canvas: &mut Canvas,
@@ -151,117 +40,6 @@ impl Bench {
             kept.retain(|old| (old.key.0, &old.key.1) != (pane, &side.label));
             kept.push_mut(LaidOut { lines: lines(side, room).into(), key }).lines.clone()
         });
-    }
-
-    fn panes(&self) -> Vec<Pane> {
-        use Pane::*;
-        let applies = |pane: &Pane| match pane {
-            Code => self.lesson.is_none(),
-            Results => {
-                self.lesson.is_some()
-                    || self.runs.value().is_some_and(|runs| !runs.outcomes[0].run.checks.is_empty())
-            }
-            Curves => self.lesson.as_ref().is_some_and(|lesson| !lesson.plots.is_empty()),
-            Sweep => !self.sweep.is_untried(),
-            _ => true,
-        };
-        [Summary, Code, Calls, Results, Timeline, Curves, Threads, Profile, Output, Findings, Sweep]
-            .into_iter()
-            .filter(applies)
-            .collect()
-    }
-
-    fn status(&self) -> Option<&str> {
-        self.runs.status().or(self.sweep.status()).or(self.maps.status()).or(self
-            .counts
-            .task
-            .status()
-            .filter(|_| self.pane == Pane::Profile))
-    }
-
-    /// Those of the present pane come first.
-    pub fn bindings(&self) -> Vec<Binding> {
-        let mut bindings: Vec<_> = self
-            .status()
-            .map(|_| keys::letter('x', "cancel", Action::Cancel))
-            .into_iter()
-            .collect();
-        let along = [Action::Earlier, Action::Later];
-        bindings.extend(match self.pane {
-            Pane::Threads => vec![
-                keys::vertical("threads"),
-                keys::pair(['[', ']'], "elements", along),
-                keys::letter('a', "array", Action::NextArray),
-            ],
-            Pane::Profile => self.profile_bindings(),
-            Pane::Timeline => vec![
-                keys::pair(['+', '-'], "zoom", [Action::Closer, Action::Further]),
-                keys::pair(['[', ']'], "pan", along),
-                keys::vertical("scroll").quiet(),
-            ],
-            _ => vec![keys::vertical("scroll").quiet()],
-        });
-        bindings.extend([
-            Binding::new(
-                "tab",
-                "pane",
-                &[(KeyCode::Tab, Action::NextPane), (KeyCode::BackTab, Action::PreviousPane)],
-            ),
-            keys::letter('r', "rerun", Action::Rerun),
-        ]);
-        bindings.extend(
-            [
-                keys::letter('z', "zoom in on one side", Action::Zoom),
-                keys::letter('o', "the raw output", Action::Show(Pane::Output)),
-                keys::letter('t', "the timeline", Action::Show(Pane::Timeline)),
-                keys::letter('m', "the thread map", Action::Show(Pane::Threads)),
-                keys::letter('p', "the profile", Action::Show(Pane::Profile)),
-                keys::letter('f', "all the findings", Action::Show(Pane::Findings)),
-            ]
-            .map(Binding::quiet),
-        );
-        bindings
-    }
-
-    pub fn profile_bindings(&self) -> Vec<Binding> {
-        let cursor = self.counts.cursor;
-        vec![
-            keys::vertical(if cursor.is_on_lines() { "line" } else { "scroll" }),
-            keys::letter('a', cursor.next_view(), Action::NextView),
-        ]
-    }
-
-    pub fn act_on_profile(&mut self, action: Action, services: &mut Services) -> bool {
-        let is_taken = self.counts.cursor.act(action, services.drawn.grid);
-        if is_taken {
-            services.scroll = 0;
-        }
-        is_taken
-    }
-
-    pub fn act(&mut self, action: Action, services: &mut Services) -> bool {
-        let panes = self.panes();
-        let place = panes.iter().position(|&pane| pane == self.pane).unwrap_or(0);
-        match action {
-            Action::Cancel => {
-                self.runs.cancel();
-                self.maps.cancel();
-                self.counts.task.cancel();
-                self.sweep.cancel();
-            }
-            Action::NextPane => self.pane = panes[(place + 1) % panes.len()],
-            Action::PreviousPane => self.pane = panes[(place + panes.len() - 1) % panes.len()],
-            Action::Show(pane) => self.pane = if pane == self.pane { Pane::Summary } else { pane },
-            Action::Zoom => {
-                self.zoomed = Some(self.zoomed.map_or(0, |side| side + 1)).filter(|&side| side < 2)
-            }
-            _ if self.pane == Pane::Threads => return self.cursor.act(action, services.drawn.grid),
-            _ if self.pane == Pane::Profile => return self.act_on_profile(action, services),
-            _ => return self.pane == Pane::Timeline && self.window.act(action),
-        }
-        services.scroll = 0;
-        self.want_what_is_shown(services);
-        true
     }
 
     fn shown<'s, Side>(&self, all: &'s [Side]) -> &'s [Side] {

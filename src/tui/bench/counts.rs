@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use super::panes::profile::Cursor;
-use super::task::{Jobs, Task};
 use crate::course::Lesson;
 use crate::engine::{Comparison, Outcome, Profiles, RunOptions};
 use crate::report::profile::{Row, table};
 use crate::run::{KernelProfile, Source};
 use crate::source::Program;
+use crate::tui::panes::profile::Cursor;
+use crate::tui::task::{Jobs, Task};
 
 #[derive(Default)]
 pub struct Counts {
