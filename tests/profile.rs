@@ -61,8 +61,7 @@ fn requests_sectors_and_wavefronts_are_those_of_nsight_compute() {
             }
         }
     }
-    // ptxas joins four of these loads into one.
-    assert_eq!(differences, ["product_tiled shared_load_wavefronts 1048576"]);
+    assert_eq!(differences, [""; 0]);
 }
 
 /// The probe uploads more than most of its kernels use, and the advice on that is left out.
@@ -193,6 +192,25 @@ fn a_library_s_kernel_is_counted_and_gets_no_advice() {
     let sectors =
         json["kernels"].as_array().unwrap().iter().map(|it| it["global_load"]["sectors"].as_u64());
     assert_eq!((sectors.max(), kinds(&json["findings"])), (Some(Some(1 << 20)), vec![]));
+}
+
+/// The expected loads are those in the machine code that ptxas 13.0 makes for an H100.
+#[test]
+fn shared_loads_are_joined_only_where_their_alignment_is_known() {
+    let sandbox = Sandbox::new();
+    for (width, requests, wavefronts) in [(4, 1, 4), (6, 2, 4), (5, 4, 4)] {
+        let kernel = format!(
+            "__global__ void k(const float *a, float *c) {{ __shared__ float s[32][{width}]; int t = threadIdx.x;\n\
+             for (int i = t; i < 32 * {width}; i += 32) s[0][i] = a[i];\n__syncthreads();\n\
+             c[t] = s[t][0] * s[t][1] + s[t][2] * s[t][3]; }}"
+        );
+        program(&sandbox, "k.cu", "256", &kernel, "k<<<1, 32>>>(a, c);");
+        let loads = profile(&sandbox, &["k.cu"])["kernels"][0]["shared_load"].take();
+        assert_eq!(
+            loads,
+            json!({"requests": requests, "wavefronts": wavefronts, "ideal_wavefronts": 4})
+        );
+    }
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! What the executor tells of its work. It knows no observer but through [`Observer`].
 
 use super::code::{Combine, Transfer};
+use super::joining::Joined;
 use super::memory::{BufferIndex, Bytes};
 use super::registers::{LANES, Mask, Registers};
 pub use crate::run::{Effect, Mishap};
@@ -37,6 +38,8 @@ pub struct Point {
     pub is_exchange: bool,
     /// It loads from constant memory.
     pub is_constant: bool,
+    /// The wide load that a card would make it a part of.
+    pub joined: Option<Joined>,
     /// An atomic that the host is meant to meet.
     pub is_system_wide: bool,
 }

@@ -10,6 +10,7 @@ mod events;
 mod flow;
 mod graph;
 mod heap;
+mod joining;
 mod link;
 mod lower;
 mod memory;

@@ -20,6 +20,8 @@ pub struct Lowering<'l, 'k, 't> {
     pub source: &'k ptx::Function<'t>,
     pub flow: &'l Flow<'k, 't>,
     pub instruction: &'k Instruction<'t>,
+    /// The instruction's place in the body.
+    pub index: usize,
     /// The run that the instruction is in.
     pub run: usize,
     pub guard: Option<(u32, u32)>,
@@ -61,6 +63,7 @@ pub(super) fn lower(kernel: &mut Kernel, place: Place) -> Function {
     let lowering = Lowering {
         module: place.0,
         flow: &flow,
+        index: 0,
         run: 0,
         guard: None,
         homes: vec![None; source.registers.len()],
@@ -117,7 +120,7 @@ impl<'k, 't> Lowering<'_, 'k, 't> {
     }
 
     fn lower_instruction(&mut self, index: usize) {
-        self.instruction = &self.source.body[index];
+        (self.instruction, self.index) = (&self.source.body[index], index);
         let guard = self.instruction.guard;
         self.guard = guard
             .map(|(register, wanted)| (self.home(register).index, if wanted { 0 } else { ALL }));

@@ -6,6 +6,7 @@ use super::real::{flushed, tidy, tidy_double};
 use crate::ptx::{Kind, Operand, Space, Type};
 use crate::sim::exec::code::{Action, Combine, Preset, Transfer};
 use crate::sim::exec::events::{Effect, Point, Purpose, Scope, Strength};
+use crate::sim::exec::joining::joined;
 use crate::sim::exec::registers::Register;
 use crate::sim::exec::rounding::{Format, Rounding};
 
@@ -101,6 +102,7 @@ impl<'t> Lowering<'_, '_, 't> {
         point.element_bytes = element.bytes();
         point.is_compare_and_swap = self.has("cas");
         point.is_constant = instruction.space() == Some(Space::Constant);
+        point.joined = joined(flow, &self.source.body, self.index);
         point.is_exchange = self.has("exch");
         point.is_system_wide = is_atomic && self.has("sys");
         if effect == Effect::Write {

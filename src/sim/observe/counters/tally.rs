@@ -89,7 +89,12 @@ impl Tally {
 
     pub fn follow(&mut self, access: &Access) {
         let at = &access.at;
-        let request = Request { mask: at.mask, bytes: at.bytes, offsets: *at.offsets };
+        let bytes = match access.about.joined {
+            Some(joined) if joined.is_first => joined.bytes,
+            Some(_) => return,
+            None => at.bytes,
+        };
+        let request = Request { mask: at.mask, offsets: *at.offsets, bytes };
         let kind = kind_of(access);
         let mut traffic = match access.region {
             Region::Shared(_) => in_shared(access, &request),
@@ -210,7 +215,7 @@ fn in_shared(access: &Access, request: &Request) -> Traffic {
         traffic.collisions = u64::from(at.mask.count_ones()) - request.sorted().addresses();
     }
     let shares_words = !is_atomic || is_merged(access);
-    if at.shape != Shape::Scattered && at.bytes <= 4 && shares_words {
+    if at.shape != Shape::Scattered && request.bytes <= 4 && shares_words {
         return Traffic { cost: 1, least_cost: 1, ..traffic };
     }
     for phase in request.phases() {
