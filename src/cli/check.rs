@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::options::{Format, ProgramArgs, WhereArgs};
 use super::output::{print, print_json, status, width};
+use super::threads::{Mapping, ThreadArgs};
 use super::{Global, interruptible, learn};
 use crate::engine::{Checked, EngineError, Outcome, RunOptions};
 use crate::report::rows::Standing;
@@ -38,6 +39,8 @@ pub enum Command {
         #[arg(long, value_name = "FORMAT", value_enum, default_value_t, conflicts_with = "json")]
         message_format: Format,
         #[command(flatten)]
+        threads: ThreadArgs,
+        #[command(flatten)]
         program: ProgramArgs,
     },
     /// Run two programs of your own side by side, and compare their counts
@@ -58,14 +61,18 @@ pub enum Command {
 
 pub fn run(command: Command, global: &Global) -> Result<ExitCode> {
     match command {
-        Command::Check { targets, file, place, json, message_format, program } => {
+        Command::Check { targets, file, place, json, message_format, threads, program } => {
             let format = if json { Format::Json } else { message_format };
+            ensure!(
+                !threads.threads || format != Format::Short,
+                "--threads draws a picture, which the short format has no room for. Leave out one of the two"
+            );
             if let Some(lesson) = global.lesson_named(&targets[0])? {
                 ensure!(
                     targets.len() == 1 && program.flags.is_empty(),
                     "a lesson is judged as one file, with the flags of its `// nvcc-flags:` comment. Leave out the other files and flags"
                 );
-                return learn::check(global, &lesson, file.as_deref(), &place, format);
+                return learn::check(global, &lesson, file.as_deref(), &place, format, &threads);
             }
             ensure!(
                 file.is_none(),
@@ -76,6 +83,7 @@ pub fn run(command: Command, global: &Global) -> Result<ExitCode> {
                 &RunOptions { passes_input: true, ..program.options(&place) },
                 &program,
                 format,
+                &threads,
                 global,
             )
         }
@@ -102,10 +110,12 @@ fn check_file(
     options: &RunOptions,
     program: &ProgramArgs,
     format: Format,
+    threads: &ThreadArgs,
     global: &Global,
 ) -> Result<ExitCode> {
     let (engine, subject) = (global.engine()?, program.subject(paths)?);
-    let checked = engine.check(&subject, options, &interruptible()?);
+    let control = &interruptible()?;
+    let checked = engine.check(&subject, options, control);
     let so_far = if let Err(EngineError::GaveUp { run, .. }) = &checked { Some(run) } else { None };
     if let (Format::Json, Err(error)) = (format, &checked) {
         let messages =
@@ -124,10 +134,13 @@ fn check_file(
         print(&program_output(run))?;
     }
     let checked = checked?;
+    let mapping = Mapping { engine: &engine, lesson: None, subjects: &[subject], options, control };
     match format {
-        Format::Json => print_json(&json::checked(&checked)),
+        Format::Json => print_json(&json::joined(json::checked(&checked), threads.json(&mapping)?)),
         Format::Short => print(&messages::short(&checked.outcome)),
-        Format::Full => print(&report(&checked, engine.course())),
+        Format::Full => {
+            print(&report(&checked, engine.course())).and_then(|()| print(&threads.text(&mapping)?))
+        }
     }?;
     Ok(status(checked.outcome.ok))
 }

@@ -9,9 +9,10 @@ use serde_json::json;
 
 use super::options::{Format, WhereArgs};
 use super::output::{print, print_json, status, tell, width};
+use super::threads::{Mapping, ThreadArgs};
 use super::{Global, interruptible};
 use crate::course::Lesson;
-use crate::engine::EngineError;
+use crate::engine::{EngineError, Subject};
 use crate::learner::{Attempts, Change, Learner, judge};
 use crate::report::{handout, json, messages, text};
 use crate::run::units::printable;
@@ -84,6 +85,7 @@ pub fn check(
     file: Option<&Path>,
     place: &WhereArgs,
     format: Format,
+    threads: &ThreadArgs,
 ) -> Result<ExitCode> {
     let engine = global.engine()?;
     let course = engine.course();
@@ -93,14 +95,16 @@ pub fn check(
     let path = path.with_context(|| {
         format!("you have not started {id}. Run `workbench start {id}`, or name a file with --file")
     })?;
-    let (verdict, reason, shown) = match judge(
-        &engine,
-        lesson,
-        &path,
-        &place.options(),
-        &interruptible()?,
-    ) {
+    let (options, control) = (&place.options(), &interruptible()?);
+    let (verdict, reason, shown) = match judge(&engine, lesson, &path, options, control) {
         Ok(judgement) => {
+            let subjects = &[Subject::new("attempt", course.attempt(lesson, &path)?)];
+            let mapping =
+                Mapping { engine: &engine, lesson: Some(lesson), subjects, options, control };
+            let (mapped, maps) = match format {
+                Format::Json => (threads.json(&mapping)?, String::new()),
+                _ => (Default::default(), threads.text(&mapping)?),
+            };
             let about = json!({"solved": judgement.solved(), "flaw": judgement.flaw, "nudge": judgement.nudge.filter(|_| judgement.solved()), "trial": judgement.trial, "trials_passed": judgement.trials_passed});
             let shown = if judgement.solved() || judgement.comparison.outcomes.is_empty() {
                 String::new()
@@ -110,9 +114,12 @@ pub fn check(
                 text::comparison(&id, &judgement.comparison, width()) + "\n"
             };
             (
-                json::joined(json::comparison(Some(lesson), &judgement.comparison), about),
+                json::joined(
+                    json::comparison(Some(lesson), &judgement.comparison),
+                    json::joined(about, mapped),
+                ),
                 judgement.reason(),
-                shown,
+                shown + &maps,
             )
         }
         Err(EngineError::Compile { program, errors }) => {

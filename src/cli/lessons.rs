@@ -7,13 +7,13 @@ use serde_json::json;
 
 use super::options::{SettingArgs, VariantArgs, WhereArgs};
 use super::output::{print, print_json, width};
+use super::threads::{Mapping, ThreadArgs};
 use super::{Global, interruptible};
 use crate::course::Variant;
 use crate::engine::{RunOptions, Sweep};
 use crate::learner::Learner;
 use crate::report::text::STRONG;
 use crate::report::{handout, json, text};
-use crate::run::Source;
 use crate::run::units::printable;
 
 #[derive(clap::Subcommand)]
@@ -49,9 +49,8 @@ pub struct RunArgs {
     /// Run at each of several values of one setting
     #[arg(long, value_name = "NAME=A,B,…", conflicts_with = "threads")]
     sweep: Option<Sweep>,
-    /// Add the simulator's map of which threads touch which elements
-    #[arg(long)]
-    threads: bool,
+    #[command(flatten)]
+    threads: ThreadArgs,
     #[command(flatten)]
     place: WhereArgs,
     /// Print JSON
@@ -134,23 +133,21 @@ fn run_lesson(args: RunArgs, global: &Global) -> Result<()> {
         };
     }
     let comparison = engine.run_lesson(lesson, &variants, &options, &control)?;
-    let mapping = RunOptions { on: Some(Source::Sim), thread_maps: true, ..options };
-    let mapped = args
-        .threads
-        .then(|| engine.run_lesson(lesson, &variants, &mapping, &control))
-        .transpose()?;
-    if args.json {
-        let of = |outcome: &crate::engine::Outcome| json!({"variant": outcome.label, "source": Source::Sim, "settings": outcome.run.settings, "maps": outcome.run.thread_maps});
-        let maps = mapped.map(
-            |mapped| json!({"thread_maps": mapped.outcomes.iter().map(of).collect::<Vec<_>>()}),
-        );
-        return print_json(&json::joined(
+    let subjects = &engine.subjects(lesson, &variants)?;
+    let mapping = Mapping {
+        engine: &engine,
+        lesson: Some(lesson),
+        subjects,
+        options: &options,
+        control: &control,
+    };
+    match args.json {
+        true => print_json(&json::joined(
             json::comparison(Some(lesson), &comparison),
-            maps.unwrap_or_default(),
-        ));
+            args.threads.json(&mapping)?,
+        )),
+        false => {
+            print(&(text::comparison(&title, &comparison, width()) + &args.threads.text(&mapping)?))
+        }
     }
-    print(
-        &(text::comparison(&title, &comparison, width())
-            + &mapped.map(|mapped| text::thread_maps(&mapped, width())).unwrap_or_default()),
-    )
 }

@@ -2,6 +2,7 @@
 
 mod author;
 mod check;
+mod inside;
 mod interactive;
 mod learn;
 mod lessons;
@@ -10,19 +11,21 @@ mod output;
 mod profile;
 mod progress;
 mod reference;
+mod threads;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
-use crate::course::Course;
-use crate::engine::{Control, Engine, EngineError};
+use crate::course::{Course, Lesson};
+use crate::engine::{Control, Engine, EngineError, Subject};
 use crate::report::messages;
 use crate::worker;
+use options::{ProgramArgs, VariantArgs};
 
 /// Learn why CUDA programs fail: run a broken program beside its fix.
 ///
@@ -62,6 +65,26 @@ impl Global {
         Ok(is_lesson.then(|| name.into_owned()))
     }
 
+    /// The programs of a lesson, or the one that these files make.
+    fn subjects<'e>(
+        &self,
+        engine: &'e Engine,
+        targets: &[PathBuf],
+        variants: &VariantArgs,
+        program: &ProgramArgs,
+    ) -> Result<(Option<&'e Lesson>, Vec<Subject>)> {
+        let Some(name) = self.lesson_named(&targets[0])? else {
+            ensure!(variants.chosen().len() == 2, "--broken and --fixed go with a lesson");
+            return Ok((None, vec![program.subject(targets)?]));
+        };
+        let lesson = engine.course().find(&name)?;
+        ensure!(
+            targets.len() == 1 && program.flags.is_empty(),
+            "a lesson brings its own files and flags. Leave out the others"
+        );
+        Ok((Some(lesson), engine.subjects(lesson, &variants.chosen())?))
+    }
+
     fn engine(&self) -> Result<Engine> {
         Ok(Engine::new(Arc::new(self.course()?), self.device))
     }
@@ -77,6 +100,8 @@ enum Command {
     Check(check::Command),
     #[command(flatten)]
     Profile(profile::Command),
+    #[command(flatten)]
+    Inside(inside::Command),
     #[command(flatten)]
     Interactive(interactive::Command),
     #[command(flatten)]
@@ -99,6 +124,7 @@ pub fn main() -> ExitCode {
         Some(Command::Learn(command)) => learn::run(command, &global),
         Some(Command::Check(command)) => check::run(command, &global),
         Some(Command::Profile(command)) => profile::run(command, &global),
+        Some(Command::Inside(command)) => inside::run(command, &global),
         Some(Command::Interactive(command)) => interactive::run(command, &global),
         Some(Command::Author(command)) => author::run(command, &global),
         Some(Command::Reference(command)) => reference::run(command, &global),

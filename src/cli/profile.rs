@@ -41,21 +41,7 @@ pub enum Command {
 pub fn run(command: Command, global: &Global) -> Result<ExitCode> {
     let Command::Profile { targets, line, variants, settings, place, json, program } = command;
     let engine = global.engine()?;
-    let name = global.lesson_named(&targets[0])?;
-    let lesson = name.map(|name| engine.course().find(&name)).transpose()?;
-    let subjects = match lesson {
-        Some(lesson) => {
-            ensure!(
-                targets.len() == 1 && program.flags.is_empty(),
-                "a lesson brings its own files and flags. Leave out the others"
-            );
-            engine.subjects(lesson, &variants.chosen())?
-        }
-        None => {
-            ensure!(variants.chosen().len() == 2, "--broken and --fixed go with a lesson");
-            vec![program.subject(&targets)?]
-        }
-    };
+    let (lesson, subjects) = global.subjects(&engine, &targets, &variants, &program)?;
     let options = RunOptions {
         settings: settings.settings(),
         passes_input: lesson.is_none(),

@@ -71,6 +71,7 @@ pub(super) fn connect(
             .collect(),
         statuses: used.iter().map(statuses).collect(),
         runtime_version: job.toolkit.version,
+        unoptimized: Vec::new(),
         warnings,
         image,
         host,

@@ -5,9 +5,7 @@
 
 use std::sync::Arc;
 
-use addr2line::gimli::{
-    self, AttributeValue, DwAt, DwTag, EndianSlice, LittleEndian, UnitOffset, constants::*,
-};
+use addr2line::gimli::{self, AttributeValue, LittleEndian, UnitOffset, constants::*};
 use anyhow::Result;
 use object::{Object, ObjectSection, ObjectSymbol, SymbolKind};
 use rustc_hash::FxHashMap;
@@ -15,11 +13,12 @@ use rustc_hash::FxHashMap;
 use super::cache::{Built, FileNames};
 use super::symbols::{Symbols, plain_name, read};
 use super::types::{Layout, Member, Parameter, Scalar};
+use crate::dwarf::Entry;
 use crate::run::Site;
 use crate::source::Program;
 
-type Slice = EndianSlice<'static, LittleEndian>;
-type Unit = gimli::Unit<Slice, usize>;
+type Slice = crate::dwarf::Slice<'static>;
+type Unit = crate::dwarf::Unit<'static>;
 
 pub struct Debugging {
     dwarf: Arc<gimli::Dwarf<Slice>>,
@@ -35,13 +34,6 @@ pub struct Debugging {
 
 /// A unit's index, and an entry in it.
 type Key = (usize, UnitOffset);
-
-#[derive(Clone, Copy)]
-struct Entry<'d> {
-    dwarf: &'d gimli::Dwarf<Slice>,
-    unit: &'d Unit,
-    offset: UnitOffset,
-}
 
 impl Debugging {
     pub fn open(library: &Built, program: &Program) -> Result<Self> {
@@ -102,7 +94,7 @@ impl Debugging {
         Ok(())
     }
 
-    fn entry(&self, (unit, offset): Key) -> Entry<'_> {
+    fn entry(&self, (unit, offset): Key) -> Entry<'_, 'static> {
         Entry { dwarf: &self.dwarf, unit: &self.units[unit], offset }
     }
 
@@ -200,105 +192,7 @@ impl Debugging {
     }
 }
 
-impl Entry<'_> {
-    fn tag(self) -> DwTag {
-        self.unit.entry(self.offset).map_or(DW_TAG_null, |entry| entry.tag())
-    }
-
-    /// Its own, or that of the declaration which it completes.
-    fn attribute(self, name: DwAt) -> Option<AttributeValue<Slice>> {
-        let entry = self.unit.entry(self.offset).ok()?;
-        entry.attr_value(name).or_else(|| {
-            match entry
-                .attr_value(DW_AT_abstract_origin)
-                .or(entry.attr_value(DW_AT_specification))?
-            {
-                AttributeValue::UnitRef(offset) => Self { offset, ..self }.attribute(name),
-                _ => None,
-            }
-        })
-    }
-
-    fn number(self, name: DwAt) -> Option<u64> {
-        self.attribute(name)?.udata_value()
-    }
-
-    fn name(self) -> String {
-        let text = self
-            .attribute(DW_AT_name)
-            .and_then(|name| self.dwarf.attr_string(self.unit, name).ok());
-        text.map_or(String::new(), |text| text.to_string_lossy().into_owned())
-    }
-
-    fn children(self) -> Vec<Self> {
-        let collect = || {
-            let (mut tree, mut found) =
-                (self.unit.entries_tree(Some(self.offset)).ok()?, Vec::new());
-            let mut children = tree.root().ok()?.children();
-            while let Some(child) = children.next().ok()? {
-                found.push(Self { offset: child.entry().offset(), ..self });
-            }
-            Some(found)
-        };
-        collect().unwrap_or_default()
-    }
-
-    fn ranges(self) -> Vec<gimli::Range> {
-        let ranges =
-            self.unit.entry(self.offset).and_then(|entry| self.dwarf.die_ranges(self.unit, &entry));
-        ranges.map_or(Vec::new(), |mut ranges| std::iter::from_fn(|| ranges.next().ok()?).collect())
-    }
-
-    /// The expression, if it is one operation.
-    fn operation(self, name: DwAt) -> Option<gimli::Operation<Slice>> {
-        let mut operations =
-            self.attribute(name)?.exprloc_value()?.operations(self.unit.encoding());
-        operations.next().ok()?.filter(|_| matches!(operations.next(), Ok(None)))
-    }
-
-    fn address(self) -> Option<u64> {
-        match self.operation(DW_AT_location)? {
-            gimli::Operation::Address { address } => Some(address),
-            gimli::Operation::AddressIndex { index } => self.dwarf.address(self.unit, index).ok(),
-            _ => None,
-        }
-    }
-
-    /// Its type, and whether that is `const`, with aliases and qualifiers taken off. `None` for `void`.
-    fn qualified_kind(self) -> (Option<Self>, bool) {
-        let Some(AttributeValue::UnitRef(offset)) = self.attribute(DW_AT_type) else {
-            return (None, false);
-        };
-        let kind = Self { offset, ..self };
-        match kind.tag() {
-            DW_TAG_const_type => (kind.kind(), true),
-            DW_TAG_typedef | DW_TAG_volatile_type | DW_TAG_restrict_type => kind.qualified_kind(),
-            _ => (Some(kind), false),
-        }
-    }
-
-    fn kind(self) -> Option<Self> {
-        self.qualified_kind().0
-    }
-
-    fn bytes(self) -> u64 {
-        let length = |range: &Self| {
-            range
-                .number(DW_AT_count)
-                .or(range.number(DW_AT_upper_bound).map(|last| last.wrapping_add(1)))
-                .unwrap_or(0)
-        };
-        match self.tag() {
-            DW_TAG_array_type => self
-                .children()
-                .iter()
-                .map(length)
-                .fold(self.kind().map_or(0, Self::bytes), u64::saturating_mul),
-            DW_TAG_pointer_type | DW_TAG_reference_type => 8,
-            _ => self.number(DW_AT_byte_size).unwrap_or(0),
-        }
-    }
-
+impl Entry<'_, '_> {
     fn scalar(self) -> Option<Scalar> {
         let AttributeValue::Encoding(encoding) = self.attribute(DW_AT_encoding)? else {
             return None;

@@ -24,14 +24,15 @@ use serde::{Deserialize, Serialize};
 use crate::run::CompilerMessage;
 use crate::source::Program;
 use crate::source::flags::{Flags, Meaning};
+use crate::source::keeping::with_variables_kept;
 use crate::toolkit::{Library, Observer, Toolkit};
 pub use bridge::ARGUMENT_WORDS;
-pub use cache::{Built, Cache, Notes};
+pub use cache::{Built, Cache, FileNames, Notes};
 pub use compiler::HostCompiler;
 pub use debugging::Debugging;
 pub use hints::undefined;
 pub use quick::{Image, nvrtc_version};
-pub use symbols::{kernel_name, plain_name};
+pub use symbols::{kernel_name, plain_name, signature};
 pub use target::Architecture;
 pub use types::{Layout, Parameter, Scalar};
 
@@ -64,6 +65,8 @@ pub enum Device {
 pub struct Order<'o> {
     pub program: &'o Program,
     pub toolkit: &'o Toolkit,
+    /// Build the device code with `-G` as well, which describes its variables.
+    pub wants_unoptimized: bool,
     /// It may block while a card is probed. The quick builder's host side does not wait for it.
     pub device: &'o (dyn Fn() -> Result<Device> + Sync),
     pub on_fetch: Observer<'o>,
@@ -77,6 +80,9 @@ pub struct Compiled {
     pub host: Built,
     /// The quick builder's device code. nvcc's is inside `host`.
     pub image: Option<Image>,
+    /// If it was wanted: the PTX of each file, in the notes.
+    #[serde(skip)]
+    pub unoptimized: Vec<Built>,
     /// A library that hands the program's calls of NVIDIA's functions to the worker.
     pub bridge: PathBuf,
     /// For a GPU: NVIDIA's runtime and the libraries that the program calls.
@@ -153,8 +159,12 @@ impl Toolchain {
         } else {
             quick::build(&job, &self.ahead)
         };
+        let mut unoptimized = Vec::new();
         let (host, image) = match quick {
-            Ok((host, image)) => (host, Some(image)),
+            Ok(built) => {
+                unoptimized.extend(built.unoptimized);
+                (built.host, Some(built.image))
+            }
             Err(quick::Failure::Unsure) => (nvcc::build(&job)?, None),
             Err(quick::Failure::Error(CompileError::Rejected(errors)))
                 if job.toolkit.nvcc.is_some() =>
@@ -182,7 +192,12 @@ impl Toolchain {
             }
             Err(quick::Failure::Error(setup)) => return Err(setup),
         };
-        bridge::connect(&job, host, image)
+        if order.wants_unoptimized && image.is_none() {
+            let (flags, toolkit) = (job.flags.clone(), job.toolkit.clone());
+            let kept = Job { program: &with_variables_kept(program), flags, toolkit, ..job };
+            unoptimized = nvcc::unoptimized(&kept).or_else(|_| nvcc::unoptimized(&job))?;
+        }
+        Ok(Compiled { unoptimized, ..bridge::connect(&job, host, image)? })
     }
 }
 

@@ -12,11 +12,13 @@ use anyhow::{Context, Result, anyhow, bail};
 
 use super::cache::{Built, Notes, ToolStamp, no_room};
 use super::compiler::{limit, outcome, write_all};
-use super::target::Target;
+use super::target::{Architecture, Target};
 use super::{CompileError, Device, HOOKS, Job, link_flags};
 use crate::source::flags::Meaning;
 use crate::source::rewrite::{Edits, header_name, with_line};
 use crate::toolkit::{LIBRARIES, children};
+
+const OUTPUT: &str = "built";
 
 pub const MISSING: &str = "nvcc may build this program, but only NVRTC is installed, and NVIDIA's pip packages for CUDA 12 have no nvcc. Install the CUDA 12 toolkit, or `conda install -c conda-forge cuda-nvcc cuda-version=12`";
 
@@ -27,31 +29,73 @@ fn is_provided(library: &str) -> bool {
 }
 
 pub(super) fn build(job: &Job) -> Result<Built, CompileError> {
-    let nvcc =
-        job.toolkit.nvcc.as_ref().ok_or_else(|| CompileError::rejected(MISSING.to_owned()))?;
-    let (program, device) = (job.program, (job.order.device)()?);
-    let mut files =
-        vec![(HOOKS.0.to_owned(), HOOKS.1.to_owned()), ("host.flags".to_owned(), host_flags(job))];
-    // With `-cudart=none`, nvcc would not link device code either.
-    files.push(("libcudart.so".to_owned(), "/* The bridge stands in. */\n".to_owned()));
-    for (index, file) in program.files.iter().enumerate() {
-        let mut edits = Edits::default();
-        edits.redirect_includes(file, |_, _, _| {});
-        files.push((header_name(index), with_line(file, edits)));
+    let (device, units) = ((job.order.device)()?, units(job));
+    let mut arguments =
+        ["-shared", "-cudart=shared", "-L.", "-Ltoolkit", "-o", OUTPUT].map(String::from).to_vec();
+    arguments.extend(Target::of(&job.flags).nvcc_flags(
+        &job.flags,
+        device,
+        job.toolkit.newest_card(),
+    ));
+    arguments.extend(common_arguments(job, device));
+    if !arguments.iter().any(|word| word == "--device-debug") {
+        arguments.push("-lineinfo".to_owned());
     }
-    let mut arguments = arguments(job, device);
-    for &index in &program.units {
+    // Files are compiled side by side, if there are several.
+    arguments.extend((units.len() > 1).then(|| "--threads=0".to_owned()));
+    arguments.extend(units.into_iter().map(|(name, _)| name));
+    invoke(job, &arguments, |library, notes| (library, notes))
+}
+
+/// The PTX that `-G` gives for each CUDA file.
+pub(super) fn unoptimized(job: &Job) -> Result<Vec<Built>, CompileError> {
+    let (Architecture::Cubin(sm) | Architecture::Ptx(sm)) =
+        Target::of(&job.flags).architecture_for(Device::Sim.compute());
+    let build = |(name, _): (String, String)| {
+        let mut arguments = ["-ptx", "-G", "-o", OUTPUT, &name].map(String::from).to_vec();
+        arguments.push(format!("-arch=compute_{sm}"));
+        arguments.extend(common_arguments(job, Device::Sim));
+        invoke(job, &arguments, |ptx, notes| {
+            (Vec::new(), Notes { ptx: String::from_utf8_lossy(&ptx).into_owned(), ..notes })
+        })
+    };
+    units(job).into_iter().filter(|(name, _)| name.ends_with(".cu")).map(build).collect()
+}
+
+/// The name and the text of each file that nvcc is given.
+fn units(job: &Job) -> Vec<(String, String)> {
+    let program = job.program;
+    let unit = |&index: &usize| {
         let extension =
             match Path::new(&program.files[index].name).extension().and_then(|it| it.to_str()) {
                 Some("c") => "c",
                 Some("cpp" | "cc" | "cxx") if program.units.len() > 1 => "cpp",
                 _ => "cu",
             };
-        let name = arguments.push_mut(format!("unit{index}.{extension}"));
-        files.push((name.clone(), format!("#include \"{}\"\n", header_name(index))));
+        (format!("unit{index}.{extension}"), format!("#include \"{}\"\n", header_name(index)))
+    };
+    program.units.iter().map(unit).collect()
+}
+
+/// `keep` makes the cache's entry of what nvcc wrote.
+fn invoke(
+    job: &Job,
+    arguments: &[String],
+    keep: impl Fn(Vec<u8>, Notes) -> (Vec<u8>, Notes),
+) -> Result<Built, CompileError> {
+    let nvcc =
+        job.toolkit.nvcc.as_ref().ok_or_else(|| CompileError::rejected(MISSING.to_owned()))?;
+    let mut files =
+        vec![(HOOKS.0.to_owned(), HOOKS.1.to_owned()), ("host.flags".to_owned(), host_flags(job))];
+    // With `-cudart=none`, nvcc would not link device code either.
+    files.push(("libcudart.so".to_owned(), "/* The bridge stands in. */\n".to_owned()));
+    for (index, file) in job.program.files.iter().enumerate() {
+        let mut edits = Edits::default();
+        edits.redirect_includes(file, |_, _, _| {});
+        files.push((header_name(index), with_line(file, edits)));
     }
-    let inputs =
-        ("nvcc", ToolStamp::of(nvcc), job.compiler, &arguments, &files, unseen_inputs(job));
+    files.extend(units(job));
+    let inputs = ("nvcc", ToolStamp::of(nvcc), job.compiler, arguments, &files, unseen_inputs(job));
     job.cache.get_or_build(inputs, |folder| {
         write_all(folder, files.iter().map(|(name, text)| (&**name, &**text)))?;
         // pip puts cudadevrt where nvcc does not look for it.
@@ -59,38 +103,21 @@ pub(super) fn build(job: &Job) -> Result<Built, CompileError> {
         std::os::unix::fs::symlink(libraries, folder.join("toolkit"))
             .with_context(|| no_room(folder))?;
         let mut command = Command::new(nvcc);
-        command.arg("-ccbin").arg(job.compiler.executable()).args(&arguments);
+        command.arg("-ccbin").arg(job.compiler.executable()).args(arguments);
         let (status, log) = run(command, folder, job.order.is_cancelled)?;
-        let warnings = outcome(nvcc, status, &log, folder, program)?;
-        let library = std::fs::read(folder.join("host.so")).context("nvcc wrote no library")?;
-        Ok((library, Notes { warnings, folder: folder.to_owned(), ..Notes::default() }))
+        let warnings = outcome(nvcc, status, &log, folder, job.program)?;
+        let written = std::fs::read(folder.join(OUTPUT)).context("nvcc wrote nothing")?;
+        Ok(keep(written, Notes { warnings, folder: folder.to_owned(), ..Notes::default() }))
     })
 }
 
-fn arguments(job: &Job, device: Device) -> Vec<String> {
-    let mut arguments = [
-        "-shared",
-        "-cudart=shared",
-        "-L.",
-        "-Ltoolkit",
-        "-o",
-        "host.so",
-        "-include",
-        HOOKS.0,
-        "-Xcompiler=@host.flags",
-    ]
-    .map(String::from)
-    .to_vec();
+fn common_arguments(job: &Job, device: Device) -> Vec<String> {
+    let mut arguments = ["-include", HOOKS.0, "-Xcompiler=@host.flags"].map(String::from).to_vec();
     // The simulator reads the PTX, which must therefore not be compressed.
     arguments.extend(
         ["-Xfatbin=-compress=false", "-allow-unsupported-compiler", "-Wno-deprecated-gpu-targets"]
             .map(String::from),
     );
-    arguments.extend(Target::of(&job.flags).nvcc_flags(
-        &job.flags,
-        device,
-        job.toolkit.newest_card(),
-    ));
     let passed = job.flags.0.iter().filter(|flag| match flag.meaning {
         Meaning::Optimize | Meaning::Standard | Meaning::Other => true,
         Meaning::DebugDevice => device != Device::Sim,
@@ -98,16 +125,11 @@ fn arguments(job: &Job, device: Device) -> Vec<String> {
         _ => false,
     });
     arguments.extend(passed.map(|flag| flag.word()));
-    if !arguments.iter().any(|word| word == "--device-debug") {
-        arguments.push("-lineinfo".to_owned());
-    }
     // Before version 16 its default is C++14, which NVIDIA's own libraries refuse.
     let is_clang = job.compiler.executable().to_string_lossy().contains("clang");
     if is_clang && job.flags.values(Meaning::Standard).next().is_none() {
         arguments.push("--std=c++17".to_owned());
     }
-    // Files are compiled side by side, if there are several.
-    arguments.extend((job.program.units.len() > 1).then(|| "--threads=0".to_owned()));
     arguments
 }
 

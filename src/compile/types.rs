@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 /// A number's type, laid out as in `hooks.h`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[repr(C)]
 pub struct Scalar {
     pub bytes: u32,

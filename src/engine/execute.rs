@@ -14,7 +14,7 @@ use crate::toolkit::{self, Toolkit};
 use crate::worker::{Finished, Job, Stage, Undefined, Worker};
 
 const LESSON_SECONDS: u64 = 20;
-const PROGRAM_SECONDS: u64 = 60;
+pub(super) const PROGRAM_SECONDS: u64 = 60;
 
 pub fn needs_of(card: &DeviceInfo) -> toolkit::Needs {
     toolkit::Needs { driver: Some(card.driver_cuda), compute: Some(card.compute) }
@@ -65,7 +65,7 @@ impl Engine {
                 .map(|_| Worker::start(None, None))
                 .collect::<anyhow::Result<_>>()?;
             let toolkit = self.toolkit(toolkit::Needs::default(), control)?;
-            let compiled = self.compile(subjects, &toolkit, control, || Ok(Device::Sim))?;
+            let compiled = self.compile(subjects, &toolkit, false, control, || Ok(Device::Sim))?;
             return self.run_all(
                 source,
                 lesson,
@@ -141,22 +141,23 @@ impl Engine {
         if let Ok(Some(likely)) =
             Toolkit::find(toolkit::Needs { driver: Some(driver), compute: None })
         {
-            match self.compile(subjects, &likely, control, || probe(&likely)) {
+            match self.compile(subjects, &likely, false, control, || probe(&likely)) {
                 Err(EngineError::NoGpu(_)) => {}
                 done => return done,
             }
         }
         let card = worker.reach(Stage::Probed).map_err(EngineError::NoGpu)?;
-        self.compile(subjects, &self.toolkit(needs_of(card), control)?, control, || {
+        self.compile(subjects, &self.toolkit(needs_of(card), control)?, false, control, || {
             Ok(Device::Gpu { compute: card.compute })
         })
     }
 
     /// `probe` runs while the host sides compile. Its error is why the GPU cannot be used.
-    fn compile(
+    pub(super) fn compile(
         &self,
         subjects: &[Subject],
         toolkit: &Toolkit,
+        wants_unoptimized: bool,
         control: &Control,
         probe: impl FnOnce() -> Result<Device, String>,
     ) -> Result<Vec<Compiled>, EngineError> {
@@ -176,6 +177,7 @@ impl Engine {
                     is_cancelled: &|| control.is_cancelled(),
                     program,
                     toolkit,
+                    wants_unoptimized,
                 })
             };
             let threads: Vec<_> =
@@ -203,7 +205,7 @@ impl Engine {
         results.into_iter().zip(subjects).map(explain).collect()
     }
 
-    fn run_all(
+    pub(super) fn run_all(
         &self,
         source: Source,
         lesson: Option<&Lesson>,
@@ -238,6 +240,7 @@ impl Engine {
                 arguments: options.arguments.clone(),
                 seconds: options.time_limit.unwrap_or(usual_seconds),
                 thread_maps: options.thread_maps,
+                tape: options.tape.clone(),
                 is_judged: options.is_judged,
                 counting,
                 rehearsal: options.rehearsal,

@@ -8,6 +8,7 @@ mod opinion;
 mod pool;
 mod profile;
 mod recordings;
+mod replay;
 mod request;
 pub mod verify;
 
@@ -25,6 +26,7 @@ use crate::worker::{Input, Stage};
 pub use check::Checked;
 use pool::Pool;
 pub use profile::{Profile, Profiles};
+pub use replay::{Lead, Replayed};
 pub use request::*;
 
 /// Shared between threads. Its calls block, and programs run one at a time.

@@ -22,6 +22,8 @@ pub struct RunOptions {
     pub skip_kernels: bool,
     /// Have the simulator draw thread maps.
     pub thread_maps: bool,
+    /// Have the simulator write a tape to this file.
+    pub tape: Option<std::path::PathBuf>,
     /// Have the simulator count each thread's work, and sample what the buffers hold in the end.
     pub is_judged: bool,
     /// Left out: a glance at the user's own program, and for a lesson what it needs.

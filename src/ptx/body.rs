@@ -159,6 +159,7 @@ impl<'t> Body<'_, 't> {
         } else if !matches!(tokens.next, Token::Dotted("callprototype" | "calltargets")) {
             let here = self.function.body.len();
             self.scope().labels.insert(name, here);
+            self.function.labels.push((name, here));
         }
         Ok(())
     }

@@ -26,7 +26,10 @@ pub fn parse(text: &str) -> Parsed<Module<'_>> {
                     tokens.integer()?;
                 }
             }
-            "section" => tokens.skip_past('}')?,
+            "section" => {
+                let name = tokens.dotted().unwrap_or_default();
+                module.sections.push((name, tokens.braced_text()?));
+            }
             "pragma" | "alias" => tokens.skip_past(';')?,
             "extern" | "visible" | "weak" | "common" => {}
             "entry" | "func" => {

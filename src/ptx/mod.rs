@@ -2,7 +2,10 @@
 //! <https://docs.nvidia.com/cuda/parallel-thread-execution/>
 
 mod body;
+mod data_type;
 mod declarations;
+mod description;
+mod sections;
 mod tokens;
 mod types;
 
@@ -11,7 +14,9 @@ mod tests;
 
 use std::collections::HashMap;
 
+pub use data_type::{DataType, Format, Leaf, Member};
 pub use declarations::parse;
+pub use description::{Description, Local, Routine, describe};
 pub use types::{Kind, Type};
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -28,6 +33,8 @@ pub struct Module<'t> {
     pub functions: Vec<Function<'t>>,
     pub files: HashMap<u32, &'t str>,
     pub locations: Vec<Location>,
+    /// The debugging sections, each by its name, as yet unread.
+    pub sections: Vec<(&'t str, &'t str)>,
 }
 
 /// A line of the source.
@@ -97,6 +104,8 @@ pub struct Function<'t> {
     /// From `__launch_bounds__`.
     pub max_threads: Option<u32>,
     pub registers: Vec<Type>,
+    /// Each with the index of the instruction that follows it.
+    pub labels: Vec<(&'t str, usize)>,
     pub body: Vec<Instruction<'t>>,
 }
 

@@ -69,6 +69,17 @@ impl<'t> Tokens<'t> {
         Ok(())
     }
 
+    /// What stands between a pair of braces that holds no other.
+    pub fn braced_text(&mut self) -> Parsed<&'t str> {
+        let inside = self.lexer.remainder().split_once('}').map(|(inside, _)| inside);
+        let Some(inside) = inside.filter(|_| self.next == Token::Mark('{')) else {
+            return self.lacks("a pair of braces");
+        };
+        self.lexer.bump(inside.len() + 1);
+        self.take();
+        Ok(inside)
+    }
+
     pub fn dotted(&mut self) -> Option<&'t str> {
         let Token::Dotted(word) = self.next else { return None };
         self.take();

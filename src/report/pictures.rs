@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::words::index;
 use crate::run::units::{count, printable};
-use crate::run::{Check, ThreadMap, Touch, Verdict};
+use crate::run::{Check, Dim3, ThreadMap, Touch, Verdict};
 
 pub const MAP_LEGEND: &str = "█ right  × wrong  ░ untouched  N NaN";
 pub const THREADS_LEGEND: &str = "r read  w written  █ both  ! race  X out of bounds  ? never read";
@@ -54,10 +55,12 @@ pub struct Fitted<'m> {
 
 impl<'m> Fitted<'m> {
     pub fn new(map: &'m ThreadMap, rows: usize, columns: usize) -> Self {
+        let own = (map.columns as usize).max(1);
         Self {
             map,
             rows: rows.min(map.rows.len()).max(1),
-            columns: columns.min(map.columns as usize).max(1),
+            // A whole number of letters for each of the map's columns keeps its slopes even.
+            columns: if columns > own { columns - columns % own } else { columns.max(1) },
         }
     }
 
@@ -81,6 +84,20 @@ impl<'m> Fitted<'m> {
         let share = |row| share_of(row, self.rows, self.map.rows.len());
         let at = |row: usize| (row as u64 * self.map.threads_per_row).min(self.map.threads) as i64;
         at(share(rows.start).start)..at(share(rows.end - 1).end)
+    }
+
+    /// As the findings name them: `0–63 of block 2`, or `0 of block 2 to 255 of block 5`.
+    pub fn named_threads(&self, rows: Range<usize>) -> String {
+        let (threads, each) = (self.threads(rows), u64::from(self.map.block_threads).max(1));
+        let (grid, block) =
+            self.map.shape.unwrap_or((Dim3::new(u32::MAX, 1, 1), Dim3::new(each as u32, 1, 1)));
+        let [(first, from), (last, to)] = [threads.start, threads.end - 1]
+            .map(|at| (index(block, at as u64 % each), index(grid, at as u64 / each)));
+        match (first == last, from == to) {
+            (true, true) => format!("{first} of block {from}"),
+            (false, true) => format!("{first}–{last} of block {from}"),
+            _ => format!("{first} of block {from} to {last} of block {to}"),
+        }
     }
 
     pub fn elements(&self, columns: Range<usize>) -> Range<i64> {
@@ -107,14 +124,19 @@ pub fn span(range: &Range<i64>) -> String {
     }
 }
 
-/// The maps of one program that show most: those with a fault, then those that are written.
-pub fn ranked(maps: &[ThreadMap]) -> Vec<&ThreadMap> {
+/// The maps of one program that show most: those with a fault, then those of the array that the
+/// run's failure is `about`, then those that are written.
+pub fn ranked<'m>(maps: &'m [ThreadMap], about: Option<&str>) -> Vec<&'m ThreadMap> {
     let has = |map: &ThreadMap, bits: &[Touch]| {
         map.rows.iter().flatten().any(|touch| bits.iter().any(|&bit| touch.has(bit)))
     };
     let mut ranked: Vec<_> = maps.iter().collect();
     ranked.sort_by_key(|map| {
-        (!has(map, &[Touch::RACE, Touch::OUT_OF_BOUNDS, Touch::UNREAD]), !has(map, &[Touch::WRITE]))
+        (
+            !has(map, &[Touch::RACE, Touch::OUT_OF_BOUNDS, Touch::UNREAD]),
+            Some(&*map.buffer) != about,
+            !has(map, &[Touch::WRITE]),
+        )
     });
     ranked
 }

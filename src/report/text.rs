@@ -235,7 +235,8 @@ pub fn sweep(title: &str, sweep: &Sweep, comparisons: &[Comparison], width: usiz
     text
 }
 
-pub fn thread_maps(comparison: &Comparison, width: usize) -> String {
+/// `about` is the array that is to come first.
+pub fn thread_maps(comparison: &Comparison, about: Option<&str>, width: usize) -> String {
     let (outcomes, room) = (&comparison.outcomes, column_room(comparison.outcomes.len(), width));
     let mut text = format!(
         "\n{STRONG}Threads (down) against elements (across) · simulated{STRONG:#}\n{}",
@@ -244,7 +245,7 @@ pub fn thread_maps(comparison: &Comparison, width: usize) -> String {
     let Some(lead) = outcomes.iter().find(|outcome| !outcome.run.thread_maps.is_empty()) else {
         return text + "No kernel touched any memory.\n";
     };
-    for map in pictures::ranked(&lead.run.thread_maps).into_iter().take(MAPS_SHOWN) {
+    for map in pictures::ranked(&lead.run.thread_maps, about).into_iter().take(MAPS_SHOWN) {
         let column = |outcome: &Outcome| {
             let Some(map) = pictures::counterpart(map, &outcome.run.thread_maps) else {
                 return hung("no kernel touched it", "", MUTED, room);

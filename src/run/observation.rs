@@ -146,6 +146,31 @@ pub struct Thread {
     pub thread: u16,
 }
 
+impl Thread {
+    /// Each index is spelled as the findings spell it, as in `3` or `(3,1)`.
+    pub fn spelled(launch: &Launched, block: &str, thread: &str) -> Result<Self, String> {
+        let number = |text: &str, size: Dim3, what: &str, whole: &str| {
+            let parts = text
+                .trim_matches(['(', ')', ' '])
+                .split(',')
+                .map(|it| it.trim().parse::<u32>().ok());
+            let parts = parts.collect::<Option<Vec<_>>>().filter(|it| it.len() <= 3);
+            let parts = parts.ok_or(format!(
+                "`{text}` names no {what}. Write it as in 3, or as in 3,1 for x and y"
+            ))?;
+            let along = |axis: usize| parts.get(axis).copied().unwrap_or(0);
+            match (0..3).all(|axis| along(axis) < size.along(axis)) {
+                true => Ok((along(2) * size.y + along(1)) * size.x + along(0)),
+                false => Err(format!(
+                    "there is no {what} {text}: the {whole} is {size}, and indices count from 0"
+                )),
+            }
+        };
+        let block = number(block, launch.grid, "block", "grid")?;
+        Ok(Self { block, thread: number(thread, launch.block, "thread", "block")? as u16 })
+    }
+}
+
 /// A place in an array, or beside it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Cell {

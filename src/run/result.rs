@@ -51,6 +51,17 @@ pub enum Verdict {
 impl Verdict {
     pub const ALL: [Self; 4] = [Self::Right, Self::Wrong, Self::Nan, Self::Untouched];
 
+    /// `before` gives the value ahead of the GPU's work, if that is known.
+    #[inline]
+    pub fn of(got: f64, want: f64, tolerance: f64, before: impl FnOnce() -> Option<f64>) -> Self {
+        match got {
+            _ if (got - want).abs() <= tolerance * want.abs().max(1.0) => Self::Right,
+            _ if got.is_nan() => Self::Nan,
+            _ if before() == Some(got) => Self::Untouched,
+            _ => Self::Wrong,
+        }
+    }
+
     pub fn letter(self) -> char {
         ['.', 'x', 'n', 'u'][self as usize]
     }

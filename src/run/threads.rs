@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Site;
+use super::{Dim3, Site};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -16,6 +16,8 @@ pub struct ThreadMap {
     pub elements: u64,
     pub threads: u64,
     pub block_threads: u32,
+    /// The launch's grid and block.
+    pub shape: Option<(Dim3, Dim3)>,
     /// The element of column 0; negative when a thread reached below the array.
     pub first_element: i64,
     pub elements_per_column: u64,

@@ -1,9 +1,10 @@
 //! What a program states through `workbench.h`: settings, checks and figures.
 
-use super::tracer;
+use super::{Backend, runtime, tracer};
 use crate::api::{Address, host_bytes, text};
 use crate::compile::Scalar;
 use crate::run::{Check, Number, Sample, Verdict};
+use crate::tape;
 use crate::trace::Entry;
 
 const MAP_CELLS: usize = 256;
@@ -66,9 +67,13 @@ extern "C" fn wb_check(
             scalar.number(&arrays[array][index * width..][..width])
         }),
     };
+    let caller = tracer().callers.on_stack();
+    (check.name, check.site) = (text(name), tracer().callers.site(caller));
+    if let Backend::Sim(sim) = runtime().backend {
+        let Check { name, site, total: count, tolerance, .. } = check.clone();
+        sim.note_check(tape::Check { name, site, address: got, scalar, count, tolerance }, arrays);
+    }
     let (tracer, wrong) = (&mut *tracer(), check.wrong);
-    let caller = tracer.callers.on_stack();
-    (check.name, check.site) = (text(name), tracer.callers.site(caller));
     if tracer.conditions.skip_kernels {
         check.want_was_uploaded = tracer.results.uploads.contains(&blake3::hash(arrays[1]));
     }
@@ -98,14 +103,10 @@ fn compare(
         for index in cell * n / cells..(cell + 1) * n / cells {
             let (got, want) = (value(0, index), value(1, index));
             digest = digest.rotate_left(7).wrapping_add(want.to_bits());
-            if (got - want).abs() <= tolerance * want.abs().max(1.0) {
+            let verdict = Verdict::of(got, want, tolerance, || has_before.then(|| value(2, index)));
+            if verdict == Verdict::Right {
                 continue;
             }
-            let verdict = match got {
-                _ if got.is_nan() => Verdict::Nan,
-                _ if has_before && got == value(2, index) => Verdict::Untouched,
-                _ => Verdict::Wrong,
-            };
             counts[verdict as usize] += 1;
             check.last_wrong = Some(index as u64);
             if check.first_wrong.len() < FIRST_WRONG {

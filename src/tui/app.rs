@@ -38,7 +38,14 @@ pub struct Services {
     pub drawn: Drawn,
     pub to_edit: Option<PathBuf>,
     pub next_screen: Option<Box<dyn Screen>>,
+    pub next_cover: Option<Cover>,
     pub is_done: bool,
+}
+
+/// A screen can lie over another, which is as it was when the first closes.
+pub enum Cover {
+    Open(Box<dyn Screen>),
+    Close,
 }
 
 impl Services {
@@ -57,6 +64,7 @@ impl Services {
             drawn: Drawn::default(),
             to_edit: None,
             next_screen: None,
+            next_cover: None,
             is_done: false,
             options,
             journal,
@@ -75,14 +83,15 @@ impl Services {
 }
 
 pub struct App {
-    /// Dropped first, which cancels its work before `services` waits for it.
+    /// These are dropped first, which cancels their work before `services` waits for it.
     screen: Box<dyn Screen>,
+    covered: Option<Box<dyn Screen>>,
     pub services: Services,
 }
 
 impl App {
     pub fn new(mut services: Services, start: Start) -> Self {
-        Self { screen: screens::first(start, &mut services), services }
+        Self { screen: screens::first(start, &mut services), covered: None, services }
     }
 
     fn bindings(&self) -> Vec<Binding> {
@@ -146,11 +155,27 @@ impl App {
         if let Some(screen) = next_screen.take() {
             (self.screen, *scroll) = (screen, 0);
         }
+        self.change_cover();
+    }
+
+    fn change_cover(&mut self) {
+        match self.services.next_cover.take() {
+            None => return,
+            Some(Cover::Open(cover)) => {
+                self.covered = Some(std::mem::replace(&mut self.screen, cover))
+            }
+            Some(Cover::Close) => match self.covered.take() {
+                Some(covered) => self.screen = covered,
+                None => self.services.is_done = true,
+            },
+        }
+        self.services.scroll = 0;
     }
 
     pub fn poll(&mut self) {
         self.services.journal.poll();
         self.services.notice = self.services.journal.notice.take().or(self.services.notice.take());
+        self.covered.iter_mut().for_each(|covered| covered.poll(&mut self.services));
         self.screen.poll(&mut self.services);
     }
 

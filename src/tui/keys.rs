@@ -51,6 +51,17 @@ pub enum Action {
     SwitchSource,
     PreviousLesson,
     NextLesson,
+    /// Look inside: at the story of an element, or at a warp.
+    Why,
+    Step,
+    SetWidth,
+    /// While stepping. Each goes forwards if it holds true.
+    Barrier(bool),
+    Warp(bool),
+    Block(bool),
+    Launch(bool),
+    ToFinding,
+    ToThread,
 }
 
 #[derive(Clone)]

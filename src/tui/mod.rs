@@ -4,6 +4,7 @@ mod app;
 mod bench;
 mod dialog;
 mod events;
+mod inspector;
 mod journal;
 mod keys;
 mod paint;
@@ -21,7 +22,8 @@ use std::sync::{Arc, mpsc};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::engine::{Engine, RunOptions};
+use crate::engine::{Engine, Replayed, RunOptions};
+use crate::replay::Aim;
 use crate::run::Source;
 use app::{App, Services};
 use events::Event;
@@ -36,6 +38,8 @@ pub enum Start {
         paths: Vec<PathBuf>,
         flags: Vec<String>,
     },
+    /// Two aims for a race.
+    Steps(Arc<Replayed>, Vec<Aim>),
 }
 
 pub fn run(engine: Engine, options: RunOptions, start: Start) -> Result<ExitCode> {

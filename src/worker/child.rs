@@ -15,6 +15,7 @@ use super::{CONTROL_FD, Job, Message, TRACE_FD, Undefined, receive, rehearsal, s
 use crate::gpu::{Gpu, load_driver};
 use crate::runtime::{self, Backend};
 use crate::sim::{Setup, Sim};
+use crate::tape;
 use crate::trace::Trace;
 
 type CallMain =
@@ -93,7 +94,9 @@ fn serve(
                 is_judged: job.is_judged,
                 counting: job.counting,
             };
-            Backend::Sim(Box::leak(Box::new(Sim::new(setup))))
+            let tape = job.tape.as_deref().map(tape::Writer::open).transpose();
+            let tape = tape.context("cannot open the file for the replay")?;
+            Backend::Sim(Box::leak(Box::new(Sim::new(setup, tape))))
         }
     };
     // SAFETY: the bridge has no initializers.

@@ -40,6 +40,8 @@ pub struct Job {
     pub arguments: Vec<String>,
     pub seconds: u64,
     pub thread_maps: bool,
+    /// Where the simulator is to write a tape.
+    pub tape: Option<std::path::PathBuf>,
     pub is_judged: bool,
     pub counting: Counting,
     /// The program changes nothing outside its process: another run will do that.

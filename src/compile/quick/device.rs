@@ -82,6 +82,7 @@ pub fn build(
     split: &Split,
     preamble: &str,
     instances: &[String],
+    debugging_flag: &str,
 ) -> Result<(Built, u32), Failure> {
     let path = job.toolkit.nvrtc.as_ref().ok_or(Failure::Unsure)?;
     let wanted = Target::of(&job.flags).architecture_for((job.order.device)()?.compute());
@@ -93,7 +94,7 @@ pub fn build(
     let mut options = vec![
         format!("-arch=sm_{architecture}"),
         format!("-std={}", host::standard(job)),
-        "-lineinfo".to_owned(),
+        debugging_flag.to_owned(),
     ];
     options.extend(job.macro_flags());
     let inputs =

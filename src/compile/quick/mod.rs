@@ -21,6 +21,7 @@ use serde::{Deserialize, Serialize};
 use super::cache::Built;
 use super::symbols::{Symbols, read, signature, split_signature};
 use super::{CompileError, Job};
+use crate::source::keeping::with_variables_kept;
 pub use ahead::Ahead;
 use host_side::KERNEL_MARK;
 pub use nvrtc::version as nvrtc_version;
@@ -63,7 +64,13 @@ pub struct Variable {
     pub is_constant: bool,
 }
 
-pub(super) fn build(job: &Job, ahead: &Ahead) -> Result<(Built, Image), Failure> {
+pub(super) struct Products {
+    pub host: Built,
+    pub image: Image,
+    pub unoptimized: Option<Built>,
+}
+
+pub(super) fn build(job: &Job, ahead: &Ahead) -> Result<Products, Failure> {
     let parsed = Parsed::new(job.program);
     if doubts::has_any(job, &parsed) {
         return Err(Failure::Unsure);
@@ -73,21 +80,31 @@ pub(super) fn build(job: &Job, ahead: &Ahead) -> Result<(Built, Image), Failure>
         let host = scope.spawn(|| host::build(job, &split, ahead));
         // The instances of a template are known only once the host side has named them.
         let preamble = device::preamble(job, &split)?;
-        let early =
-            (!split.has_kernel_templates).then(|| device::build(job, &split, &preamble, &[]));
+        let build_device = |instances: &[String]| -> Result<_, Failure> {
+            let build = |split, flag| device::build(job, split, &preamble, instances, flag);
+            let optimized = build(&split, "-lineinfo")?;
+            if !job.order.wants_unoptimized {
+                return Ok((optimized, None));
+            }
+            // If keeping its variables spoils the program, its lines can still be stepped through.
+            let kept = split::split(&Parsed::new(&with_variables_kept(job.program)));
+            let (unoptimized, _) = build(&kept, "-G").or_else(|_| build(&split, "-G"))?;
+            Ok((optimized, Some(unoptimized)))
+        };
+        let early = (!split.has_kernel_templates).then(|| build_device(&[]));
         let host = host.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
         let library = read(&host.path)?;
         let on_host = Symbols::of(&library)?;
         let stubs = stubs(&on_host).ok_or(Failure::Unsure)?;
         let instances: Vec<_> = stubs.iter().filter_map(|stub| instance(&stub.symbol)).collect();
-        let (built, architecture) =
-            early.unwrap_or_else(|| device::build(job, &split, &preamble, &instances))?;
+        let ((built, architecture), unoptimized) =
+            early.unwrap_or_else(|| build_device(&instances))?;
         let cubin = read(&built.path)?;
         let on_device = Symbols::of(&cubin)?;
         let kernels = pair_kernels(stubs, &on_device).ok_or(Failure::Unsure)?;
         let variables =
             pair_variables(&split.variables, &on_host, &on_device).ok_or(Failure::Unsure)?;
-        Ok((host, Image { built, architecture, kernels, variables }))
+        Ok(Products { host, image: Image { built, architecture, kernels, variables }, unoptimized })
     })
 }
 

@@ -12,7 +12,8 @@ const DEPENDS: &str =
     "The result depends on which comes first, even if it looks right in this run.";
 const AXES: [&str; 3] = ["x", "y", "z"];
 
-fn index(size: Dim3, number: u64) -> String {
+/// A block's or a thread's, as in `3` or `(3,1)`.
+pub fn index(size: Dim3, number: u64) -> String {
     match (size.y, size.z, size.index_of(number)) {
         (1, 1, at) => count(at.x),
         (_, 1, at) => format!("({},{})", at.x, at.y),
@@ -21,7 +22,7 @@ fn index(size: Dim3, number: u64) -> String {
 }
 
 /// As in `thread 3 of block 0`.
-fn who(launch: &Launched, thread: Thread) -> String {
+pub fn who(launch: &Launched, thread: Thread) -> String {
     let (own, block) =
         (index(launch.block, thread.thread.into()), index(launch.grid, thread.block.into()));
     format!("thread {own} of block {block}")
@@ -260,7 +261,7 @@ impl Words<'_> {
 }
 
 /// What goes on from "thread 3 of block 0".
-fn mishap(mishap: &Mishap, verb: &str) -> String {
+pub fn mishap(mishap: &Mishap, verb: &str) -> String {
     let fault =
         |what: &str, code: u32| format!("{what}. A GPU stops the kernel with error {code}.");
     match *mishap {

@@ -10,6 +10,7 @@ use super::rows;
 use crate::diagnose::{Cause, Finding};
 use crate::run::units::count;
 use crate::run::{Cell, Effect, Fact, Pointer, Run, Site, Source};
+pub use kernels::{index, mishap, who};
 
 /// It can hold the user's text: pass it through `printable`.
 pub fn message(finding: &Finding, run: &Run) -> String {
@@ -144,11 +145,11 @@ fn line(site: &Site) -> String {
 }
 
 /// `text` begins with a letter of our own.
-fn capitalized(text: &str) -> String {
+pub fn capitalized(text: &str) -> String {
     text[..1].to_uppercase() + &text[1..]
 }
 
-fn verb(effect: Effect) -> &'static str {
+pub fn verb(effect: Effect) -> &'static str {
     match effect {
         Effect::Read => "reads",
         Effect::Write => "writes",
@@ -167,6 +168,6 @@ fn element(cell: &Cell) -> String {
 }
 
 /// As in `1 launch` or `3 launches`.
-fn counted(number: u64, one: &str, many: &str) -> String {
+pub fn counted(number: u64, one: &str, many: &str) -> String {
     format!("{} {}", count(number), if number == 1 { one } else { many })
 }

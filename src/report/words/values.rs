@@ -226,7 +226,9 @@ pub fn wrong_result(check: &Check, was_simulated: bool) -> String {
         ),
     };
     let next = match was_simulated {
-        true => "The simulator saw no access at fault either, so look at the arithmetic",
+        true => {
+            "The simulator saw no access at fault either. `workbench why` tells how that value was made"
+        }
         false => "The simulator and its thread map show races and bad indices that a GPU hides",
     };
     format!("Every call succeeded, yet {what}. {next}.")

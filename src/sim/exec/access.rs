@@ -3,7 +3,8 @@
 use super::AddressSpace;
 use super::code::Transfer;
 use super::events::{
-    Access, Effect, Mishap, Observer, Pattern, Postponed, Region, Ruling, Shape, Stop, Stray,
+    Access, Effect, Mishap, Observer, Pattern, Postponed, Private, Region, Ruling, Shape, Stop,
+    Stray,
 };
 use super::memory::{
     ARGUMENT_WINDOW, Bytes, LOCAL_WINDOW, SHARED_STRETCH, SHARED_WINDOW, WINDOW_BITS, Word,
@@ -22,7 +23,7 @@ type Offsets = [u32; LANES];
 /// Lanes further apart than this are served separately, so that their offsets fit 32 bits.
 const STRETCH: u64 = 1 << 31;
 
-impl<O: Observer> Turn<'_, O> {
+impl<O: Observer + ?Sized> Turn<'_, O> {
     #[inline(always)]
     pub(super) fn transfer(
         &mut self,
@@ -190,7 +191,7 @@ impl<O: Observer> Turn<'_, O> {
             let (address, bytes) =
                 (addresses[lane].wrapping_add(transfer.offset as u32), transfer.bytes());
             rest &= !alike;
-            let (stack, arguments) = (&mut self.warp.stack, self.launch.arguments);
+            let (stack, arguments) = (&self.warp.stack, self.launch.arguments);
             let found = match space {
                 Space::Local => stack.locate(frame, address, bytes),
                 _ => Some(address)
@@ -205,6 +206,11 @@ impl<O: Observer> Turn<'_, O> {
                 continue;
             };
             self.common.changes += u64::from(writes);
+            if space == Space::Local {
+                let what = if writes { Private::Write(start) } else { Private::Read(start) };
+                self.tell_private(what, bytes, alike);
+            }
+            let stack = &mut self.warp.stack;
             let (local, registers) = (&mut stack.local, &mut stack.registers[frame]);
             for (offset, &register) in (start..).step_by(size as usize).zip(&transfer.data) {
                 let is_row = space == Space::Local

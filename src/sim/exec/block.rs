@@ -32,6 +32,12 @@ pub struct Common {
     arrivals: [Arrivals; BARRIERS],
 }
 
+impl Common {
+    pub fn threads_at_barriers(&self) -> u32 {
+        self.arrivals.iter().map(|arrivals| arrivals.threads).sum()
+    }
+}
+
 #[derive(Clone, Copy, Default)]
 struct Arrivals {
     threads: u32,
@@ -109,7 +115,7 @@ impl Block {
         )
     }
 
-    pub fn run(&mut self, launch: &Launch, observer: &mut impl Observer) -> Pause {
+    pub fn run(&mut self, launch: &Launch, observer: &mut (impl Observer + ?Sized)) -> Pause {
         let pause = Vectors::default().run(
             #[inline(always)]
             || self.take_turns(launch, observer),
@@ -123,7 +129,11 @@ impl Block {
     }
 
     #[inline(always)]
-    fn take_turns(&mut self, launch: &Launch, observer: &mut impl Observer) -> Result<Pause, Stop> {
+    fn take_turns(
+        &mut self,
+        launch: &Launch,
+        observer: &mut (impl Observer + ?Sized),
+    ) -> Result<Pause, Stop> {
         let pause_at = self.common.laps + LAPS_BETWEEN_PAUSES;
         self.common.rests = 0;
         loop {
@@ -157,7 +167,12 @@ impl Block {
         }
     }
 
-    fn open_barrier(&mut self, number: usize, launch: &Launch, observer: &mut impl Observer) {
+    fn open_barrier(
+        &mut self,
+        number: usize,
+        launch: &Launch,
+        observer: &mut (impl Observer + ?Sized),
+    ) {
         let arrivals = std::mem::take(&mut self.common.arrivals[number]);
         let is_short =
             arrivals.expected.is_none() && u64::from(arrivals.threads) < launch.block.count();
@@ -210,7 +225,7 @@ impl Block {
 
     /// Every thread waits for one that cannot come. A GPU might hang; here the first wait is given up.
     #[cold]
-    fn break_deadlock(&mut self, launch: &Launch, observer: &mut impl Observer) {
+    fn break_deadlock(&mut self, launch: &Launch, observer: &mut (impl Observer + ?Sized)) {
         for (number, warp) in (0..).zip(&mut self.warps) {
             if Turn::new(launch, warp, number, &mut self.common, observer).complete_exchange(true) {
                 return;
@@ -238,7 +253,7 @@ fn barrier_number(warp: &Warp, group: Group, barrier: &Barrier) -> usize {
         % BARRIERS
 }
 
-impl<O: Observer> Turn<'_, O> {
+impl<O: Observer + ?Sized> Turn<'_, O> {
     #[inline(always)]
     pub(super) fn arrive(&mut self, barrier: &Barrier, group: Group) {
         let registers = &self.warp.stack.registers[group.frame];

@@ -1,12 +1,12 @@
 //! Calls and returns, and the functions that a GPU's driver provides.
 
-use super::code::{Action, Call, Callee, Service};
-use super::events::{Mishap, Observer, Stop};
+use super::code::{Action, Call, Callee, Service, Slot};
+use super::events::{Mishap, Observer, Private, Stop};
 use super::memory::{
     Bytes, Extent, LOCAL_WINDOW, SHARED_STRETCH, SHARED_WINDOW, WINDOW_BITS, shared_address,
 };
 use super::printf;
-use super::registers::{first_lane, lanes, mask_where};
+use super::registers::{Mask, first_lane, lanes, mask_where};
 use super::stack::Frame;
 use super::warp::{Group, Turn};
 use crate::run::ErrorCode;
@@ -16,7 +16,7 @@ use crate::sim::locked;
 const MAX_DEPTH: u32 = 4000;
 const MAX_STRING_BYTES: u64 = 1 << 16;
 
-impl<O: Observer> Turn<'_, O> {
+impl<O: Observer + ?Sized> Turn<'_, O> {
     pub(super) fn call(&mut self, call: &Call, group: Group) -> Result<(), Stop> {
         match call.callee {
             Callee::Function(function) => self.enter(call, function, group)?,
@@ -72,10 +72,17 @@ impl<O: Observer> Turn<'_, O> {
         }
         let index = self.warp.stack.push(frame, launch, position);
         for (&to, &from) in launch.code.functions[function].parameters.iter().zip(&call.arguments) {
-            self.warp.stack.local.copy((frame.start, to), (caller.start, from), group.lanes);
+            self.hand_over((frame.start, to), (caller.start, from), group.lanes);
         }
         self.warp.add(Group { frame: index, step: 0, ..group });
         Ok(())
+    }
+
+    /// Each end is a frame's start and a slot in it.
+    fn hand_over(&mut self, to: (u32, Slot), from: (u32, Slot), mask: Mask) {
+        self.warp.stack.local.copy(to, from, mask);
+        let copy = Private::Copy { to: to.0 + to.1.offset, from: from.0 + from.1.offset };
+        self.tell_private(copy, to.1.bytes.min(from.1.bytes), mask);
     }
 
     /// The least stack that a card would need for this function's calls of itself: its arrays and a
@@ -97,7 +104,7 @@ impl<O: Observer> Turn<'_, O> {
             for (&to, &from) in
                 call.results.iter().zip(&self.launch.code.functions[frame.function].results)
             {
-                self.warp.stack.local.copy((caller_start, to), (frame.start, from), group.lanes);
+                self.hand_over((caller_start, to), (frame.start, from), group.lanes);
             }
         }
         self.warp.stack.frames[group.frame].lanes &= !group.lanes;

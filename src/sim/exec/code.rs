@@ -1,6 +1,7 @@
 //! A kernel and the functions that it calls, decoded once into the form that warps run.
 
 use super::events::{Effect, Point, PointId, Scope};
+use super::link::Place;
 use super::registers::{Mask, Register, Registers};
 use crate::ptx::{Space, Type};
 use crate::run::Site;
@@ -39,6 +40,11 @@ pub struct Function {
     pub steps: Vec<Step>,
     /// For each step that ends an instruction.
     pub origins: Vec<Option<Origin>>,
+    /// Where its PTX is, and the place in it of each step's instruction.
+    pub place: Place,
+    pub instructions: Vec<u32>,
+    /// The place in the frame of each of the PTX function's variables.
+    pub slots: Vec<Slot>,
     pub register_counts: [u32; 3],
     /// Registers that no step writes.
     pub presets: Vec<(Register, Preset)>,

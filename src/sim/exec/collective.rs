@@ -1,7 +1,7 @@
 //! Shuffles, votes and the other operations for which the lanes in a mask come together.
 
 use super::code::{Action, Collective, Exchange, Shuffle};
-use super::events::{Mishap, Observer};
+use super::events::{Mishap, Observer, Standing};
 use super::registers::{
     ALL, LANES, Mask, blend, each_lane, first_lane, has_lane, lanes, mask_where,
 };
@@ -17,20 +17,16 @@ struct Brought {
     sources: [Values; 3],
 }
 
-impl<O: Observer> Turn<'_, O> {
+impl<O: Observer + ?Sized> Turn<'_, O> {
     /// Carries the operation out if every lane that it needs is here.
     #[inline(always)]
-    pub(super) fn exchange_at_once(
-        &mut self,
-        collective: &Collective,
-        frame: usize,
-        mask: Mask,
-    ) -> bool {
+    pub(super) fn exchange_at_once(&mut self, collective: &Collective, group: Group) -> bool {
+        let Group { frame, lanes: mask, .. } = group;
         let is_complete = self.needed(collective, frame, mask) & !mask == 0;
         if is_complete {
             let mut brought = Brought::default();
             self.bring(&mut brought, collective, frame, mask);
-            self.exchange(&brought, collective, frame, mask);
+            self.exchange(&brought, collective, group);
         }
         is_complete
     }
@@ -82,7 +78,7 @@ impl<O: Observer> Turn<'_, O> {
             self.bring(&mut brought, collective, group.frame, group.lanes);
         }
         for (group, collective) in &parties {
-            self.exchange(&brought, collective, group.frame, group.lanes);
+            self.exchange(&brought, collective, *group);
         }
         let is_due =
             |group: Group| matches!(group.state, State::Awaiting(_)) && group.lanes & circle != 0;
@@ -102,9 +98,14 @@ impl<O: Observer> Turn<'_, O> {
         }
     }
 
-    /// Gives the lanes in `mask` their results.
+    /// Gives the group's lanes their results.
     #[inline(always)]
-    fn exchange(&mut self, brought: &Brought, collective: &Collective, frame: usize, mask: Mask) {
+    fn exchange(&mut self, brought: &Brought, collective: &Collective, group: Group) {
+        let Group { frame, lanes: mask, .. } = group;
+        if self.observer.follows_steps(self.number) {
+            let standing = Standing { number: self.number, warp: self.warp, common: self.common };
+            self.observer.exchanged(standing, group, &sources(collective.operation, brought));
+        }
         let outsiders = mask & !mask_where(|lane| has_lane(brought.members[lane] as Mask, lane));
         if outsiders != 0 {
             let lane = first_lane(outsiders);
@@ -135,6 +136,18 @@ impl<O: Observer> Turn<'_, O> {
             rest &= !team;
         }
     }
+}
+
+/// For each lane, those whose values go into its result.
+fn sources(operation: Exchange, brought: &Brought) -> [Mask; LANES] {
+    let [_, steps, segments] = &brought.sources;
+    each_lane(|lane| match operation {
+        Exchange::Shuffle(shuffle) => {
+            let other = usize::try_from(partner(shuffle, lane, steps[lane], segments[lane]));
+            1 << (other.unwrap_or(lane) % LANES)
+        }
+        _ => brought.members[lane] as Mask & brought.lanes,
+    })
 }
 
 /// Each lane's result, and its predicate.

@@ -1,9 +1,11 @@
 //! What the executor tells of its work. It knows no observer but through [`Observer`].
 
+use super::block::Common;
 use super::code::{Combine, Transfer};
 use super::joining::Joined;
 use super::memory::{BufferIndex, Bytes};
 use super::registers::{LANES, Mask, Registers};
+use super::warp::{Group, Warp};
 pub use crate::run::{Effect, Mishap};
 use crate::run::{ErrorCode, Site};
 
@@ -184,20 +186,55 @@ pub enum Stop {
     Ruled,
 }
 
+/// A warp between two steps.
+#[derive(Clone, Copy)]
+pub struct Standing<'s> {
+    pub number: u16,
+    pub warp: &'s Warp,
+    pub common: &'s Common,
+}
+
+/// What some lanes do to their local memory. Offsets count from its start.
+#[derive(Clone, Copy)]
+pub enum Private {
+    Read(u32),
+    Write(u32),
+    /// A call's argument or its result is handed over.
+    Copy {
+        to: u32,
+        from: u32,
+    },
+}
+
 /// Hears of one block's work. Threads are numbered within the block.
+#[expect(unused_variables, reason = "an observer takes only the events that it needs")]
 pub trait Observer {
-    fn access(&mut self, access: &Access) -> Ruling;
-    fn stray(&mut self, point: PointId, thread: u16, stray: Stray);
-    fn mishap(&mut self, point: PointId, thread: u16, mishap: Mishap);
-    fn barrier(&mut self);
-    fn warp_sync(&mut self, warp: u16, members: Mask);
-    fn fence(&mut self, warp: u16, mask: Mask, scope: Scope);
+    fn access(&mut self, access: &Access) -> Ruling {
+        Ruling::Proceed
+    }
+    fn stray(&mut self, point: PointId, thread: u16, stray: Stray) {}
+    fn mishap(&mut self, point: PointId, thread: u16, mishap: Mishap) {}
+    fn barrier(&mut self) {}
+    fn warp_sync(&mut self, warp: u16, members: Mask) {}
+    fn fence(&mut self, warp: u16, mask: Mask, scope: Scope) {}
     /// These lanes have taken these steps of a function, one after the other.
-    fn ran(&mut self, warp: u16, lanes: Mask, function: usize, steps: std::ops::Range<u32>);
+    fn ran(&mut self, warp: u16, lanes: Mask, function: usize, steps: std::ops::Range<u32>) {}
     /// Of the lanes that have come to a branch, only the second mask's jump.
-    fn split(&mut self, warp: u16, lanes: [Mask; 2], function: usize, step: u32);
+    fn split(&mut self, warp: u16, lanes: [Mask; 2], function: usize, step: u32) {}
     /// Whether [`Self::tested`] is of interest.
-    fn follows_tests(&self) -> bool;
+    fn follows_tests(&self) -> bool {
+        false
+    }
     /// `sides` gives a lane's value, and the limit that the value is tested to be below.
-    fn tested(&mut self, warp: u16, mask: Mask, sides: &dyn Fn(usize) -> (u64, u64));
+    fn tested(&mut self, warp: u16, mask: Mask, sides: &dyn Fn(usize) -> (u64, u64)) {}
+    /// Whether the events below are of interest for this warp.
+    fn follows_steps(&self, warp: u16) -> bool {
+        false
+    }
+    /// The group, which is not among the warp's own just now, is about to take its step with the lanes of `mask`.
+    fn stepping(&mut self, standing: Standing, group: Group, mask: Mask) {}
+    fn turn_ended(&mut self, standing: Standing) {}
+    fn private(&mut self, what: Private, bytes: u32, mask: Mask) {}
+    /// A warp operation has given each lane of the group a result, made from the values of `sources[lane]`.
+    fn exchanged(&mut self, standing: Standing, group: Group, sources: &[Mask; LANES]) {}
 }

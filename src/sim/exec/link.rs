@@ -1,8 +1,10 @@
 //! The modules of one program, and what their symbols stand for.
 
-use rustc_hash::FxHashMap;
+use std::hash::BuildHasher;
 
-use super::memory::FUNCTION_WINDOW;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::memory::FUNCTION_MARK;
 use crate::ptx::{Function, Initial, Module, Variable};
 
 /// A module's index, and an index in it.
@@ -44,13 +46,16 @@ impl<'t> Linked<'t> {
         &self.modules[module].functions[index]
     }
 
-    pub fn function_address((module, index): Place) -> u64 {
-        FUNCTION_WINDOW + ((module as u64) << 24) + 16 * (index as u64 + 1)
+    /// It comes from the name alone, so that a pointer in memory holds for another build of the program.
+    pub fn function_address(&self, place: Place) -> u64 {
+        FUNCTION_MARK | FxBuildHasher.hash_one(self.function(place).name) >> 8 << 4
     }
 
     pub fn address(&self, from: usize, name: &str) -> Option<u64> {
         let variable = self.search_order(from).find_map(|module| self.addresses[module].get(name));
-        variable.copied().or_else(|| self.find_function(from, name).map(Self::function_address))
+        variable
+            .copied()
+            .or_else(|| self.find_function(from, name).map(|at| self.function_address(at)))
     }
 
     /// The bytes that a variable starts with, up to its last given element.

@@ -11,8 +11,9 @@ use super::registers::{LANES, Mask, each_lane, lanes};
 pub const SHARED_WINDOW: u64 = 0x800 << 32;
 pub const LOCAL_WINDOW: u64 = 0x801 << 32;
 pub const ARGUMENT_WINDOW: u64 = 0x802 << 32;
-pub const FUNCTION_WINDOW: u64 = 0x803 << 32;
 pub const WINDOW_BITS: u64 = !0 << 32;
+/// Set in the address of a function, and of nothing else.
+pub const FUNCTION_MARK: u64 = 1 << 60;
 
 /// Each shared array, and each frame of local memory, starts in the middle of a stretch of its own.
 pub const SHARED_STRETCH: u32 = 1 << 24;
@@ -24,6 +25,26 @@ pub fn shared_address(array: usize) -> u32 {
 
 pub fn local_address(depth: u32) -> u32 {
     (depth + 1) * LOCAL_STRETCH + LOCAL_STRETCH / 4
+}
+
+/// What a generic address outside the buffers leads to.
+pub enum Window {
+    Shared { array: usize, offset: i64 },
+    Private,
+    Function,
+}
+
+pub fn window_of(address: u64) -> Option<Window> {
+    Some(match address & WINDOW_BITS {
+        SHARED_WINDOW => {
+            let array = ((address as u32 / SHARED_STRETCH) as usize).checked_sub(1)?;
+            let offset = i64::from(address as u32) - i64::from(shared_address(array));
+            Window::Shared { array, offset }
+        }
+        LOCAL_WINDOW | ARGUMENT_WINDOW => Window::Private,
+        _ if address >> 60 == FUNCTION_MARK >> 60 => Window::Function,
+        _ => return None,
+    })
 }
 
 /// Equal stretches of addresses that Linux leaves unused, each for one buffer.
@@ -75,6 +96,11 @@ pub struct AddressSpace {
 }
 
 impl AddressSpace {
+    /// Makes so many indices count as used.
+    pub fn reserve(&mut self, count: usize) {
+        self.extents.resize(count, Extent { start: 0, bytes: Bytes::EMPTY });
+    }
+
     /// `index` is a used one, or the next.
     pub fn place(&mut self, index: BufferIndex, extent: Extent) {
         match self.extents.get_mut(index.0 as usize) {

@@ -16,6 +16,7 @@ mod lower;
 mod memory;
 mod printf;
 mod registers;
+mod rota;
 mod rounding;
 mod stack;
 mod vectors;
@@ -25,19 +26,26 @@ use std::sync::Mutex;
 
 use crate::run::Dim3;
 pub use block::{Block, Pause};
-pub use code::{Branch, Code};
+pub use code::{Action, Branch, Code, Function, Slot};
 pub use endless::Cycle;
 pub use events::*;
 pub use heap::Heap;
 pub use link::{Linked, Place};
 pub use lower::{Sites, lower};
-pub use memory::{AddressSpace, Arena, BufferIndex, Bytes, CROWDED, Extent, ROOMY};
-pub use registers::{ALL, LANES, Mask, first_lane, lanes, last_lane, mask_where};
+pub use memory::{
+    AddressSpace, Arena, BufferIndex, Bytes, CROWDED, Extent, ROOMY, Window, window_of,
+};
+pub use registers::{ALL, LANES, Mask, first_lane, has_lane, lanes, last_lane, mask_where};
+pub use rota::{Due, Rota};
+pub use rounding::Format as NarrowReal;
+pub use stack::argument;
+pub use warp::{Group, State};
 
 /// As many as the H100 has, so that a grid which is sized by the card is the same on both.
 pub const MULTIPROCESSORS: u32 = 132;
 
 /// What all blocks of one launch have in common.
+#[derive(Clone, Copy)]
 pub struct Launch<'l> {
     pub code: &'l Code,
     pub space: &'l AddressSpace,

@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 use super::Launch;
 use super::block::Common;
 use super::code::Action;
-use super::events::{Mishap, Observer, PointId, Stop};
+use super::events::{Mishap, Observer, PointId, Private, Standing, Stop};
 use super::registers::{LANES, Mask, Register, first_lane, mask_where};
 use super::stack::{Position, Stack};
 use crate::run::ErrorCode;
@@ -45,7 +45,7 @@ pub struct Warp {
 }
 
 /// A warp's turn to run.
-pub struct Turn<'t, O> {
+pub struct Turn<'t, O: ?Sized> {
     pub launch: &'t Launch<'t>,
     pub warp: &'t mut Warp,
     pub number: u16,
@@ -105,7 +105,7 @@ impl Warp {
     }
 }
 
-impl<'t, O: Observer> Turn<'t, O> {
+impl<'t, O: Observer + ?Sized> Turn<'t, O> {
     #[inline(always)]
     pub fn new(
         launch: &'t Launch<'t>,
@@ -126,6 +126,12 @@ impl<'t, O: Observer> Turn<'t, O> {
         self.observer.mishap(point, self.number * LANES as u16 + lane as u16, mishap);
     }
 
+    pub fn tell_private(&mut self, what: Private, bytes: u32, mask: Mask) {
+        if self.observer.follows_steps(self.number) {
+            self.observer.private(what, bytes, mask);
+        }
+    }
+
     pub fn fault(&mut self, point: PointId, lane: usize, mishap: Mishap, code: ErrorCode) -> Stop {
         self.mishap(point, lane, mishap);
         Stop::Fault(code)
@@ -134,35 +140,42 @@ impl<'t, O: Observer> Turn<'t, O> {
     /// Runs until every lane has exited or must wait, or the turn is over.
     #[inline(always)]
     pub fn run(&mut self) -> Result<(), Stop> {
-        while self.laps < LAPS_IN_A_TURN {
+        let (mut result, is_followed) = (Ok(()), self.observer.follows_steps(self.number));
+        while self.laps < LAPS_IN_A_TURN && result.is_ok() {
             match self.warp.take_next() {
-                Some((group, limit)) => self.run_group(group, limit)?,
+                Some((group, limit)) => result = self.run_group(group, limit, is_followed),
                 None if self.warp.is_in_exchange() && self.complete_exchange(false) => {}
                 None => break,
             }
         }
         self.common.laps += u64::from(self.laps);
-        Ok(())
+        if is_followed {
+            let (number, warp, common) = (self.number, &*self.warp, &*self.common);
+            self.observer.turn_ended(Standing { number, warp, common });
+        }
+        result
     }
 
     #[inline(always)]
-    fn run_group(&mut self, mut group: Group, limit: u32) -> Result<(), Stop> {
+    fn run_group(&mut self, mut group: Group, limit: u32, is_followed: bool) -> Result<(), Stop> {
         let (frame, launch) = (group.frame, self.launch);
         let function = self.warp.stack.frames[frame].function;
         let (steps, mut start) = (&launch.code.functions[function].steps[..], group.step);
         while group.step < limit {
-            let (step, registers) =
-                (&steps[group.step as usize], &mut self.warp.stack.registers[frame]);
-            let mut mask = group.lanes;
+            let (step, mut mask) = (&steps[group.step as usize], group.lanes);
             if let Some((predicate, flip)) = step.guard {
-                mask &= registers.predicates[predicate as usize] ^ flip;
-                if mask == 0 {
-                    group.step += 1;
-                    continue;
-                }
+                mask &= self.warp.stack.registers[frame].predicates[predicate as usize] ^ flip;
+            }
+            if is_followed {
+                let (number, warp, common) = (self.number, &*self.warp, &*self.common);
+                self.observer.stepping(Standing { number, warp, common }, group, mask);
+            }
+            if step.guard.is_some() && mask == 0 {
+                group.step += 1;
+                continue;
             }
             match &step.action {
-                Action::Compute(compute) => compute(registers, mask),
+                Action::Compute(compute) => compute(&mut self.warp.stack.registers[frame], mask),
                 Action::Transfer(transfer) => self.transfer(transfer, frame, mask)?,
                 &Action::Jump(target) if mask == group.lanes => {
                     self.tell_run(function, start, group, mask);
@@ -186,7 +199,7 @@ impl<'t, O: Observer> Turn<'t, O> {
                 }
                 Action::Test { .. } if !self.observer.follows_tests() => {}
                 Action::Collective(collective)
-                    if self.exchange_at_once(collective, frame, mask) => {}
+                    if self.exchange_at_once(collective, Group { lanes: mask, ..group }) => {}
                 Action::Test { .. }
                 | Action::Divide { .. }
                 | Action::Fence(_)

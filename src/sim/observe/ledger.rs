@@ -247,7 +247,8 @@ impl Ledger {
             let could_write = occasion.code.parameters[pointed.parameter].may_be_written_through;
             self.records[pointed.buffer.0 as usize].history.given(&author, could_write);
         }
-        for Used { buffer, was_read, written } in uses {
+        for used in uses {
+            let (span, Used { buffer, was_read, written }) = (used.span(), used);
             let record = &mut self.records[buffer.0 as usize];
             let only = Users::One(occasion.identity);
             record.users =
@@ -255,10 +256,9 @@ impl Ledger {
             if was_read {
                 record.history.read_by(launched, record.filled_by.is_some());
             }
-            let Some(span) = written.first().zip(written.last()).map(|(a, b)| a.start..b.end)
-            else {
+            if written.is_empty() {
                 continue;
-            };
+            }
             match record.is_host_visible {
                 true => author.note_use(),
                 false => record.history.written_by(&author, span.clone()),

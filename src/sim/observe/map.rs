@@ -63,6 +63,7 @@ fn blank(launch: &Launch, shared: bool, elements: u64) -> ThreadMap {
     let columns = elements.div_ceil(elements_per_column) as u32 + 2 * MARGIN as u32;
     ThreadMap {
         block_threads: launch.block.count() as u32,
+        shape: Some((launch.grid, launch.block)),
         first_element: -MARGIN * elements_per_column as i64,
         rows: vec![
             vec![Touch::default(); columns as usize];

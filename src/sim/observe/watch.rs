@@ -114,6 +114,13 @@ pub struct Used {
     pub written: Vec<Range<u64>>,
 }
 
+impl Used {
+    /// From the first byte that was written to the last.
+    pub fn span(&self) -> Range<u64> {
+        self.written.first().zip(self.written.last()).map_or(0..0, |(a, b)| a.start..b.end)
+    }
+}
+
 /// What is wanted of a launch beyond the usual checks.
 #[derive(Clone, Copy, Default)]
 pub struct Wishes {
@@ -219,6 +226,11 @@ impl<'w> Watch<'w> {
     pub fn touched(&self) -> impl Iterator<Item = (BufferIndex, &Watched<'w>)> {
         (0..self.buffers.len() as u32)
             .filter_map(|index| Some((BufferIndex(index), self.get(BufferIndex(index))?)))
+    }
+
+    /// Once the launch has ended.
+    pub fn has_independent_blocks(&self) -> bool {
+        self.is_parallel && self.touched().all(|(_, watched)| watched.role != Role::Totals)
     }
 
     pub fn apply(&self, updates: &[Postponed]) {

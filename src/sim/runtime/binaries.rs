@@ -13,6 +13,7 @@ use crate::ptx;
 use crate::run::{ErrorCode, Limits, Resources};
 use crate::sim::exec::{Code, Linked, lower};
 use crate::sim::observe::Plan;
+use crate::tape::{Event, Part, Putter, Rows};
 use crate::trace::give_up;
 
 #[derive(Default)]
@@ -35,6 +36,8 @@ struct Binary {
 
 pub struct Kernel {
     pub name: Arc<str>,
+    pub symbol: Arc<str>,
+    pub first_module: usize,
     pub code: Code,
     /// Of the PTX, which decides `__CUDA_ARCH__`.
     pub architecture: u32,
@@ -103,6 +106,8 @@ impl Binaries {
             (Limits::default(), binary.usage.get(symbol).copied().unwrap_or_default());
         let kernel = Kernel {
             name: kernel_name(symbol).into(),
+            symbol: symbol.as_str().into(),
+            first_module: binary.first_module,
             architecture: binary.architecture,
             registers: usage.registers,
             frame_bytes: usage.frame_bytes,
@@ -161,6 +166,7 @@ impl Machine {
             )
         });
         let Self { binaries, buffers, ledger, .. } = self;
+        let mut variables = Vec::new();
         binaries.linked.add(module, |variable| {
             let space = match variable.space {
                 _ if variable.is_external => return None,
@@ -168,8 +174,11 @@ impl Machine {
                 ptx::Space::Global | ptx::Space::Constant => Space::Variable,
                 _ => return None,
             };
-            buffers.add(ledger, space, variable.bytes, &plain_name(variable.name))
+            let address = buffers.add(ledger, space, variable.bytes, &plain_name(variable.name))?;
+            variables.push((variable.name.to_owned(), address));
+            Some(address)
         });
+        buffers.tape(|_| Event::Module { variables }, &[text.as_bytes()]);
     }
 
     pub(super) fn initialize_variables(&mut self, first_module: usize) {
@@ -187,11 +196,19 @@ impl Machine {
                     &mut self.ledger.records[index.0 as usize].defined,
                 );
                 // Fresh memory is 0 already, and touching a large variable would take its pages.
+                let mut initial = linked.initial_bytes(number, variable);
                 if defined.count() > 0 {
-                    memory.fill(0);
+                    initial.resize(variable.bytes as usize, 0);
                 }
-                memory.copy_from_slice(&linked.initial_bytes(number, variable));
+                memory.copy_from_slice(&initial);
                 defined.insert(0..variable.bytes);
+                let written = 0..initial.len() as u64;
+                if let Some(taping) = &mut self.buffers.taping {
+                    let to =
+                        Part { buffer: taping.number(index), rows: Rows::single(written.clone()) };
+                    taping.write(&Event::Put { to, by: Putter::Declaration }, &[&initial]);
+                    taping.note_written(&self.buffers.space, index, written);
+                }
             }
         }
     }

@@ -1,12 +1,12 @@
 //! Runs a launch's blocks: on every core while they keep to their own memory, and else in order.
 //! Either way, what they print and what is seen of them is put together in the order of the blocks.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use crate::sim::exec::{Block, Cycle, MULTIPROCESSORS, Pause, Postponed, Stop};
+use crate::sim::exec::{Block, Cycle, Due, Pause, Postponed, Rota, Stop};
 use crate::sim::locked;
 use crate::sim::observe::{Objection, Sample, Seen, Watch, Witness};
 use crate::trace::Counter;
@@ -15,8 +15,6 @@ use crate::trace::Counter;
 const WORTH_SHARING: Duration = Duration::from_micros(60);
 /// A core takes blocks of about so many threads in all at a time.
 const THREADS_IN_A_BATCH: u64 = 8192;
-/// Blocks that wait for each other. The card holds no more at once either.
-const MAX_RESIDENT: usize = 32 * MULTIPROCESSORS as usize;
 /// After so long, the pace so far tells whether the launch can finish in time.
 const TRIAL: Duration = Duration::from_millis(700);
 /// A card's buffer for `printf` drops text as well.
@@ -246,41 +244,36 @@ impl Grid<'_, '_> {
         }
     }
 
-    /// A block that waits is set aside, and gets another turn when no new one can start.
     fn run_in_order(&self) -> Ending {
-        let (mut waiting, mut spare, mut next) = (VecDeque::new(), None, 0);
-        // How many waiting blocks in a row have come back to an earlier state.
-        let mut stuck = 0;
-        loop {
-            let mut runner = if next < self.total() && waiting.len() < MAX_RESIDENT {
-                let mut runner = spare.take().unwrap_or_else(|| Runner::new(self.watch));
-                runner.start(self.watch, next);
-                next += 1;
-                runner
-            } else if let Some(runner) = waiting.pop_front() {
-                runner
-            } else {
-                return Ending::Finished;
+        let (mut rota, mut spare) = (Rota::new(self.total()), None);
+        while let Some(due) = rota.next_due() {
+            let mut runner = match due {
+                Due::Waiting(runner) => runner,
+                Due::New(index) => {
+                    let mut runner = spare.take().unwrap_or_else(|| Runner::new(self.watch));
+                    runner.start(self.watch, index);
+                    runner
+                }
             };
-            let mut batch = Batch::default();
+            let (mut batch, block) = (Batch::default(), runner.number as u32);
             let halt = self.advance(&mut runner, &mut batch, &mut || {});
             self.done.fetch_add(batch.blocks, Ordering::Relaxed);
             self.gather(&mut locked(&self.gathered), batch);
-            stuck = if let Halt::Waiting(Some(_)) = halt { stuck + 1 } else { 0 };
             match halt {
                 Halt::Ends(ending) => return ending,
-                Halt::Waiting(Some(cycle))
-                    if stuck > 2 * (waiting.len() + 1)
-                        && (next == self.total() || waiting.len() + 1 == MAX_RESIDENT) =>
-                {
-                    return Ending::Endless { cycle, block: runner.number as u32 };
+                Halt::Waiting(cycle) => {
+                    rota.set_aside(runner, cycle.is_some());
+                    if let Some(cycle) = cycle.filter(|_| rota.is_deadlocked()) {
+                        return Ending::Endless { cycle, block };
+                    }
                 }
-                Halt::Waiting(_) => waiting.push_back(runner),
-                Halt::Finished => match self.time_is_up() {
-                    Some(ending) => return ending,
-                    None => spare = Some(runner),
-                },
+                Halt::Finished if let Some(ending) = self.time_is_up() => return ending,
+                Halt::Finished => {
+                    rota.note_finished();
+                    spare = Some(runner);
+                }
             }
         }
+        Ending::Finished
     }
 }

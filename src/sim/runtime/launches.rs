@@ -15,13 +15,16 @@ use super::work::Work;
 use super::{INVALID, Machine};
 use crate::api::{self, Answer, Call};
 use crate::compile::Layout;
-use crate::run::{Counting, ErrorCode, Fact, Launched, Limits, Site};
+use crate::run::{Counting, ErrorCode, Fact, Launched, Limits, Site, Thread};
 use crate::sim::exec::{self, BufferIndex, MULTIPROCESSORS, Stop};
 use crate::sim::locked;
 use crate::sim::observe::{
     Footprint, Occasion, Pointed, Sample, Sight, Sighting, Treatment, Watch, Wishes, summarize,
 };
+use crate::tape;
 use crate::trace::{Entry, OutOfTime, end_worker, give_up};
+
+const MAX_SUSPECTS: usize = 32;
 
 pub struct Launch {
     kernel: Arc<Kernel>,
@@ -234,7 +237,27 @@ impl Machine {
             false => self.profiler.log_if_due(),
         }
         let footprint = self.ledger.launches.conclude(&watch, &occasion, &outcome.seen);
-        let uses = watch.into_uses();
+        let (has_independent_blocks, uses) = (watch.has_independent_blocks(), watch.into_uses());
+        if let Some(taping) = &mut self.buffers.taping {
+            let suspect = |seen: &Sighting| Thread { block: seen.block, thread: seen.thread };
+            let taped = tape::Launch {
+                launched: launched.clone(),
+                module: kernel.first_module,
+                symbol: kernel.symbol.clone(),
+                arguments: launch.arguments.clone(),
+                shared_bytes: launch.shared_bytes,
+                stack_bytes: running.stack_bytes,
+                heap: running.heap_buffer.map(|heap| taping.number(heap)),
+                heap_limit: self.limits[card::HEAP_LIMIT],
+                grid_barrier: running.grid_barrier,
+                clock: running.clock,
+                uses: uses.iter().map(|it| (taping.number(it.buffer), it.span())).collect(),
+                suspects: outcome.seen.sightings.iter().take(MAX_SUSPECTS).map(suspect).collect(),
+                has_independent_blocks,
+            };
+            taping.write(&tape::Event::Launch(taped), &[]);
+            uses.iter().for_each(|it| taping.note_written(running.space, it.buffer, it.span()));
+        }
         self.ledger.note_uses(&occasion, uses);
         if occasion.printed && self.has_ended {
             self.ledger.report(launched.site.clone(), Fact::LostOutput);

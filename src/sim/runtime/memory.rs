@@ -3,12 +3,14 @@
 use std::collections::VecDeque;
 
 use super::card::MEMORY_BYTES;
+use super::taping::Taping;
 use super::work::Work;
 use super::{INVALID, Machine, guard};
 use crate::api::{self, Address, Answer, Call, Rows, Scope, Stream};
 use crate::run::{ErrorCode, Memory};
 use crate::sim::exec::{AddressSpace, Arena, BufferIndex, Bytes, CROWDED, Extent, ROOMY};
 use crate::sim::observe::{Ledger, Record};
+use crate::tape::Event;
 
 /// So many freed buffers are remembered, to name a use of one.
 const FREED_KEPT: usize = 128;
@@ -76,6 +78,7 @@ impl Drop for Mapping {
 #[derive(Default)]
 pub struct Buffers {
     pub space: AddressSpace,
+    pub taping: Option<Taping>,
     owners: Vec<(Space, Option<Mapping>)>,
     freed: VecDeque<BufferIndex>,
     /// How many stretches of each arena have been used.
@@ -94,6 +97,20 @@ pub enum Internal {
 }
 
 impl Buffers {
+    pub fn new(taping: Option<Taping>) -> Self {
+        Self { taping, ..Self::default() }
+    }
+
+    pub fn tape(&mut self, event: impl FnOnce(&Taping) -> Event, data: &[&[u8]]) {
+        if let Some(taping) = &mut self.taping {
+            taping.write(&event(taping), data);
+        }
+    }
+
+    pub fn tape_host_writes(&mut self) {
+        self.taping.iter_mut().for_each(|taping| taping.catch_up(&self.space));
+    }
+
     pub fn space_of(&self, index: BufferIndex) -> Space {
         self.owners[index.0 as usize].0
     }
@@ -183,6 +200,9 @@ impl Buffers {
         ledger.records.resize_with(self.owners.len(), Record::default);
         (self.owners[place], ledger.records[place]) = (owner, record);
         self.space.place(index, extent);
+        if let Some(taping) = &mut self.taping {
+            taping.allocated(index, extent, name, space.is_host_visible());
+        }
         self.managed_variables.extend((space == Space::ManagedVariable).then_some(index));
         self.held_bytes += if matches!(space, Space::Device | Space::Pool) { bytes } else { 0 };
     }
@@ -204,6 +224,7 @@ impl Buffers {
         let (space, _mapping) =
             std::mem::replace(&mut self.owners[index.0 as usize], (Space::Freed, None));
         guard::forget(extent.start);
+        self.taping.iter_mut().for_each(|taping| taping.freed(index));
         *record = Record {
             name: std::mem::take(&mut record.name),
             element: record.element.take(),

@@ -9,6 +9,7 @@ mod guard;
 mod launches;
 mod memory;
 mod streams;
+mod taping;
 mod transfers;
 mod work;
 
@@ -24,12 +25,14 @@ use crate::api::{self, Answer, Call, Request, Scope, Stream};
 use crate::compile::{Compiled, Layout};
 use crate::run::{Counting, ErrorCode, KNOWN_CODES};
 use crate::source::Program;
+use crate::tape::{self, Event};
 use crate::trace::{Trace, give_up};
 use binaries::Binaries;
 pub use card::info;
 pub use guard::on_fault;
 use memory::Buffers;
 use streams::Streams;
+use taping::Taping;
 use work::Work;
 
 const INVALID: ErrorCode = ErrorCode::INVALID_VALUE;
@@ -75,13 +78,13 @@ struct Machine {
 }
 
 impl Sim {
-    pub fn new(setup: Setup) -> Self {
+    pub fn new(setup: Setup, tape: Option<tape::Writer>) -> Self {
         Self(Mutex::new(Machine {
             started: Instant::now(),
             has_ended: false,
             was_touched_early: false,
             binaries: Binaries::default(),
-            buffers: Buffers::default(),
+            buffers: Buffers::new(tape.map(|tape| Taping::new(tape, setup.trace))),
             ledger: Ledger::new(setup.trace, setup.program, setup.draws_maps, setup.is_judged),
             profiler: Profiler::new(setup.trace, setup.counting),
             streams: Streams::new(),
@@ -131,6 +134,15 @@ impl Sim {
             let _ = locked(&self.0).wait_for(&due);
         });
         Ok(())
+    }
+
+    /// `arrays` are the result, the reference and the values before.
+    pub fn note_check(&self, check: tape::Check, arrays: [&[u8]; 3]) {
+        if locked(&self.0).buffers.taping.is_some() {
+            // A system call cannot read memory that is closed to the host, and a copy can.
+            let data = arrays.concat();
+            locked(&self.0).buffers.tape(|_| Event::Check(check), &[&data]);
+        }
     }
 
     pub fn queue_was_full(&self) -> bool {
@@ -287,6 +299,7 @@ impl Machine {
         self.free_everything();
         self.initialize_variables(0);
         self.streams.reset();
+        self.buffers.tape(|_| Event::Reset, &[]);
         self.limits = card::LIMITS;
         *locked(&self.heap) = Heap::new(card::LIMITS[card::HEAP_LIMIT]);
         Ok(())

@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
+use super::taping::rows;
 use super::work::Work;
 use super::{INVALID, Machine};
 use crate::api::{self, Answer, Rows, Stream};
 use crate::run::{self, Direction, ErrorCode, Site};
 use crate::sim::exec::{BufferIndex, Bytes, Effect};
 use crate::sim::observe::{Footprint, Tracks};
+use crate::tape::{self, Event, Part, Putter};
 
 pub struct End {
     pub rows: Rows,
@@ -152,7 +154,40 @@ impl Machine {
             }
         }
         self.note_transfer(transfer);
+        self.tape_transfer(transfer);
         if wants_footprint { footprint(transfer) } else { Footprint::default() }
+    }
+
+    fn tape_transfer(&mut self, Transfer { to, from, site }: &Transfer) {
+        let Some(taping) = &mut self.buffers.taping else { return };
+        let part = |end: &End| {
+            let (index, start) = end.buffer?;
+            Some(Part {
+                buffer: taping.number(index),
+                rows: tape::Rows { start, ..rows(end.rows) },
+            })
+        };
+        let (site, space, mut data) = (site.clone(), &self.buffers.space, Vec::new());
+        let by = match from {
+            Source::Value(value) => Putter::Fill { value: *value, site },
+            Source::Memory(end) if let Some(from) = part(end) => Putter::Copy { from, site },
+            Source::Memory(End { rows: from, .. }) | Source::Staged(_, from) => {
+                Putter::Upload { from: rows(*from), site }
+            }
+        };
+        let Some(((index, _), target)) = to.buffer.zip(part(to)) else {
+            if let Putter::Copy { from, site } = by {
+                taping.write(&Event::Download { from, to: rows(to.rows), site }, &[]);
+            }
+            return;
+        };
+        if let Putter::Upload { .. } = by {
+            let bytes = space.extent(index).bytes;
+            data.extend(to.ranges().map(|row| bytes.part(row.start, row.end - row.start).to_vec()));
+        }
+        let data: Vec<_> = data.iter().map(Vec::as_slice).collect();
+        taping.write(&Event::Put { to: target, by }, &data);
+        to.ranges().for_each(|row| taping.note_written(space, index, row));
     }
 
     fn note_transfer(&mut self, transfer: &Transfer) {

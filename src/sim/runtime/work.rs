@@ -67,6 +67,7 @@ impl Machine {
             return;
         }
         guard::open_all();
+        self.buffers.tape_host_writes();
         let touches = guard::touches();
         while let Some(queued) = self.streams.take_due(target) {
             if self.fault.is_some() {
@@ -106,6 +107,7 @@ impl Machine {
                     )(stream, 0, data),
                     None => std::mem::transmute::<u64, extern "C" fn(u64)>(function)(data),
                 }
+                self.buffers.tape_host_writes();
             },
         }
         Footprint::default()

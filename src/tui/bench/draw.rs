@@ -11,11 +11,9 @@ use crate::report::profile::facts;
 use crate::report::rows::{self, Standing};
 use crate::run::Source;
 use crate::tui::keys::Action;
-use crate::tui::paint::text::{
-    Lines, Spans, hang, muted, plain, shorten, span, spread, stack, titled, width,
-};
-use crate::tui::paint::{Canvas, prose, tab, take_bottom, take_top, theme};
-use crate::tui::panes::{self, code, curves, details, profile, summary, sweep, threads, timeline};
+use crate::tui::paint::text::{Lines, Spans, hang, muted, plain, shorten, span, spread, width};
+use crate::tui::paint::{Canvas, prose, reading_column, tab, take_bottom, take_top, theme};
+use crate::tui::panes::{self, code, curves, details, profile, summary, sweep, timeline};
 
 /// A side's lines, kept because a long listing takes longer to lay out than a key may.
 pub struct LaidOut {
@@ -60,7 +58,7 @@ impl Bench {
     /// Where the pane's runs came from, and what is under way.
     pub fn draw_origin(&self, canvas: &mut Canvas, row: Rect, pane: Pane) {
         let shown = match pane {
-            Pane::Threads => self.maps.value(),
+            Pane::Threads => self.maps.comparison(),
             Pane::Profile => None,
             Pane::Sweep => self.sweep.value().map(|(_, all)| &all[0]),
             _ => self.runs.value(),
@@ -121,7 +119,7 @@ impl Bench {
         let room = usize::from(area.width) - 2;
         let explained = match self.pane {
             Pane::Summary => self.runs.value(),
-            Pane::Threads => self.maps.value(),
+            Pane::Threads => self.maps.comparison(),
             _ => None,
         };
         let sides = explained.map_or(&[][..], |runs| self.shown(&runs.outcomes));
@@ -164,18 +162,23 @@ impl Bench {
                 },
             );
         }
-        let task = if pane == Pane::Threads && self.runs.value().is_some() {
-            &self.maps
-        } else {
-            &self.runs
-        };
-        panes::when_ready(canvas, area, task, |canvas, comparison| {
+        if let Some(runs) = self.runs.value().filter(|_| pane == Pane::Threads) {
+            let all = runs.outcomes.len();
+            return self.maps.draw(
+                canvas,
+                area,
+                self.zoomed.filter(|&side| side < all).map_or(0..all, |side| side..side + 1),
+            );
+        }
+        panes::when_ready(canvas, area, &self.runs, |canvas, comparison| {
             let (sides, plots) = (
                 self.shown(&comparison.outcomes),
                 self.lesson.as_ref().map_or(&[][..], |lesson| &lesson.plots),
             );
             match pane {
-                Pane::Summary | Pane::Sweep | Pane::Profile => summary::draw(canvas, area, sides),
+                Pane::Summary | Pane::Sweep | Pane::Profile | Pane::Threads => {
+                    summary::draw(canvas, area, sides)
+                }
                 Pane::Code => self.each_side(canvas, area, pane, sides, |side, room| {
                     code::listing(side.program.main(), None, Some(side), room.width.into())
                 }),
@@ -189,20 +192,18 @@ impl Bench {
                 Pane::Curves => self.each_side(canvas, area, pane, sides, |side, room| {
                     curves::plots(plots, side, &comparison.outcomes, room)
                 }),
-                Pane::Threads => {
-                    threads::draw(canvas, area, &comparison.outcomes, sides, self.cursor)
-                }
                 Pane::Output => self.each_side(canvas, area, pane, sides, |side, room| {
                     details::output(&side.run, room.width.into())
                 }),
-                Pane::Findings => panes::page(canvas, area, |room| {
-                    let simulated = self.maps.value().filter(|_| {
-                        !comparison.outcomes.iter().any(|side| side.run.was_simulated())
-                    });
-                    let simulated = simulated
-                        .map(|maps| titled("On the simulator", details::findings(maps, room)));
-                    stack([details::findings(comparison, room), simulated.unwrap_or_default()])
-                }),
+                Pane::Findings => {
+                    let column =
+                        reading_column(area.inner(Margin::new(0, u16::from(area.height > 22))));
+                    canvas.menu(
+                        column,
+                        details::findings(&self.finding_lists(), self.finding, column.width.into()),
+                        self.finding,
+                    )
+                }
             }
         });
     }

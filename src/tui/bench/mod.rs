@@ -2,6 +2,7 @@
 
 mod counts;
 mod draw;
+mod maps;
 
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -9,15 +10,16 @@ use std::sync::Arc;
 use crossterm::event::KeyCode;
 
 use super::app::Services;
+use super::inspector::{Inspector, Sitting, Subject};
 use super::keys::{self, Action, Binding};
-use super::panes::threads::Cursor;
 use super::panes::timeline::Window;
 use super::task::Task;
 use crate::course::Lesson;
+use crate::diagnose::Finding;
 use crate::engine::{Comparison, Outcome, RunOptions, Sweep};
-use crate::run::Source;
 use counts::Counts;
 use draw::LaidOut;
+use maps::Maps;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Pane {
@@ -41,13 +43,16 @@ pub struct Bench {
     pub options: RunOptions,
     pub runs: Task<Comparison>,
     /// The same programs on the simulator, run when their thread maps are first asked for.
-    pub maps: Task<Comparison>,
+    pub maps: Maps,
+    /// One for each side of `runs`.
+    sittings: Vec<Arc<Sitting>>,
+    /// The one that the cursor is on in the Findings pane.
+    finding: usize,
     pub counts: Counts,
     pub sweep: Task<(Sweep, Vec<Comparison>)>,
     pub pane: Pane,
     /// The one side that fills the screen.
     zoomed: Option<usize>,
-    pub cursor: Cursor,
     window: Window,
     laid_out: RefCell<Vec<LaidOut>>,
 }
@@ -75,18 +80,48 @@ impl Bench {
     }
 
     pub fn want_maps(&mut self, services: &mut Services) {
-        let Some(comparison) = self.runs.value().filter(|_| self.maps.is_untried()) else { return };
-        let subjects: Vec<_> = comparison.outcomes.iter().map(Outcome::subject).collect();
-        let lesson = self.lesson.clone();
-        let options = RunOptions {
-            on: Some(Source::Sim),
-            thread_maps: true,
-            rehearsal: lesson.is_none(),
-            ..self.options.clone()
-        };
-        self.maps.start(&mut services.jobs, move |engine, control| {
-            engine.compare(lesson.as_deref(), &subjects, &options, control)
-        });
+        if let Some(runs) = self.runs.value().filter(|_| self.maps.task.is_untried()) {
+            self.maps.start(
+                runs,
+                self.lesson.clone(),
+                self.options.clone(),
+                self.sittings.clone(),
+                &mut services.jobs,
+            );
+        }
+    }
+
+    /// The runs' own, and the simulator's if that has seen the programs only for their maps.
+    fn finding_lists(&self) -> Vec<(&'static str, &Comparison)> {
+        let Some(runs) = self.runs.value() else { return Vec::new() };
+        let is_news = !runs.outcomes.iter().any(|side| side.run.was_simulated());
+        let simulated =
+            self.maps.comparison().filter(|_| is_news).map(|maps| ("On the simulator", maps));
+        [("", runs)].into_iter().chain(simulated).collect()
+    }
+
+    /// Each with its side.
+    fn findings(&self) -> Vec<(usize, &Finding)> {
+        let sides =
+            self.finding_lists().into_iter().flat_map(|(_, list)| list.outcomes.iter().enumerate());
+        sides.flat_map(|(index, side)| side.findings.iter().map(move |it| (index, it))).collect()
+    }
+
+    /// Opens the story of what the cursor is on in this pane, or with `steps` its warp.
+    pub fn look_inside(&self, pane: Pane, steps: bool, services: &mut Services) {
+        let side = self.zoomed.unwrap_or(0).min(self.sittings.len().saturating_sub(1));
+        let chosen = self.findings().get(self.finding).copied().filter(|_| pane == Pane::Findings);
+        let element = self.maps.subject(services.drawn.grid).filter(|_| pane == Pane::Threads);
+        let subject = element
+            .unwrap_or(Subject::Finding(chosen.map(|(_, finding)| Box::new(finding.clone()))));
+        match self
+            .sittings
+            .get(chosen.map_or(side, |(side, _)| side))
+            .filter(|_| self.runs.value().is_some())
+        {
+            Some(sitting) => Inspector::open(sitting.clone(), subject, steps, services),
+            None => services.notice = Some("There is no run to look inside yet.".to_owned()),
+        }
     }
 
     pub fn want_counts(&mut self, retimes: bool, services: &mut Services) {
@@ -107,11 +142,17 @@ impl Bench {
     pub fn poll(&mut self, services: &mut Services) -> bool {
         let is_fresh = self.runs.poll();
         if is_fresh {
-            self.maps = Task::default();
+            let sitting = |side: &Outcome| {
+                Arc::new(Sitting::new(self.lesson.clone(), side.subject(), self.options.clone()))
+            };
+            self.sittings =
+                self.runs.value().iter().flat_map(|runs| &runs.outcomes).map(sitting).collect();
+            self.finding = 0;
+            self.maps.forget();
             self.counts.forget();
             self.laid_out.take();
         }
-        self.maps.poll();
+        self.maps.poll(&mut services.jobs);
         self.counts.poll();
         self.sweep.poll();
         self.want_what_is_shown(services);
@@ -158,11 +199,12 @@ impl Bench {
             .collect();
         let along = [Action::Earlier, Action::Later];
         bindings.extend(match self.pane {
-            Pane::Threads => vec![
-                keys::vertical("threads"),
-                keys::pair(['[', ']'], "elements", along),
-                keys::letter('a', "array", Action::NextArray),
-            ],
+            Pane::Threads if self.maps.is_typing() => return self.maps.bindings(),
+            Pane::Threads => [vec![keys::enter("why", Action::Why)], self.maps.bindings()].concat(),
+            Pane::Findings => vec![keys::vertical("choose"), keys::enter("why", Action::Why)],
+            Pane::Results => {
+                vec![keys::enter("why", Action::Why), keys::vertical("scroll").quiet()]
+            }
             Pane::Profile => self.profile_bindings(),
             Pane::Timeline => vec![
                 keys::pair(['+', '-'], "zoom", [Action::Closer, Action::Further]),
@@ -178,9 +220,11 @@ impl Bench {
                 &[(KeyCode::Tab, Action::NextPane), (KeyCode::BackTab, Action::PreviousPane)],
             ),
             keys::letter('r', "rerun", Action::Rerun),
+            keys::letter('i', "step", Action::Step),
         ]);
         bindings.extend(
             [
+                keys::letter('y', "why the first wrong element is wrong", Action::Why),
                 keys::letter('z', "zoom in on one side", Action::Zoom),
                 keys::letter('o', "the raw output", Action::Show(Pane::Output)),
                 keys::letter('t', "the timeline", Action::Show(Pane::Timeline)),
@@ -225,7 +269,15 @@ impl Bench {
             Action::Zoom => {
                 self.zoomed = Some(self.zoomed.map_or(0, |side| side + 1)).filter(|&side| side < 2)
             }
-            _ if self.pane == Pane::Threads => return self.cursor.act(action, services.drawn.grid),
+            Action::Why | Action::Step => {
+                self.look_inside(self.pane, action == Action::Step, services)
+            }
+            Action::Pick(finding) if self.pane == Pane::Findings => self.finding = finding,
+            _ if self.pane == Pane::Findings => {
+                self.finding = keys::moved(action, self.finding, self.findings().len(), 3)
+                    .unwrap_or(self.finding)
+            }
+            _ if self.pane == Pane::Threads => return self.maps.act(action, services),
             _ if self.pane == Pane::Profile => return self.act_on_profile(action, services),
             _ => return self.pane == Pane::Timeline && self.window.act(action),
         }

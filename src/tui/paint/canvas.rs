@@ -19,7 +19,8 @@ pub struct Drawn {
     targets: Vec<(Rect, Action)>,
     pub last_scroll: usize,
     page_rows: usize,
-    /// The rows and columns of the largest thread map, or how far a profile's cursor can go up and down.
+    /// The rows and columns of the largest thread map, or how far a profile's cursor can go up and down,
+    /// or how many rows and columns of an array one cell of its picture stands for.
     pub grid: (usize, usize),
 }
 

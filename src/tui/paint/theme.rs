@@ -23,6 +23,18 @@ pub const TEAL: Style = ink(31);
 pub const HEADING: Style = bold(ACCENT);
 pub const SELECTED: Style = inverse(HEADING);
 
+/// From cold to hot, for a share from 0 to 1.
+pub fn level(share: f64) -> Style {
+    const RAMP: [u8; 6] = [62, 32, 30, 64, 136, 166];
+    ink(RAMP[(share * (RAMP.len() - 1) as f64).round() as usize])
+}
+
+/// Neighbours differ. The count is a prime, so that rows of blocks seldom repeat.
+pub fn one_of_many(number: u32) -> Style {
+    const INKS: [u8; 7] = [32, 166, 29, 134, 136, 31, 168];
+    ink(INKS[number as usize % INKS.len()])
+}
+
 pub const fn bold(style: Style) -> Style {
     style.add_modifier(Modifier::BOLD)
 }

@@ -13,7 +13,7 @@ use crate::run::units::count;
 use crate::run::{Check, Run, Verdict};
 use crate::tui::paint::chart::{Scale, Series, chart};
 use crate::tui::paint::text::{
-    Lines, gap, hang, indent, muted, paragraph, plain, span, spread, stack, titled,
+    Lines, blank, gap, hang, indent, muted, paragraph, plain, span, spread, stack, titled,
 };
 use crate::tui::paint::{prose, theme};
 
@@ -63,7 +63,7 @@ pub fn all_calls(run: &Run, room: usize) -> Lines {
     stack([calls(run, rows::calls(run), room), titled("Compiler", warnings.collect())])
 }
 
-fn verdict_style(verdict: Verdict) -> Style {
+pub fn verdict_style(verdict: Verdict) -> Style {
     [theme::GOOD, theme::BAD, theme::VIOLET, theme::CAUTION][verdict as usize]
 }
 
@@ -192,30 +192,41 @@ pub fn finding(finding: &Finding, run: &Run, room: usize) -> Lines {
     indent(vec![mark], prose::ticked(&words::labelled(finding, run), room.saturating_sub(2)))
 }
 
-pub fn findings(comparison: &Comparison, room: usize) -> Lines {
-    let mut blocks = Vec::new();
-    for side in &comparison.outcomes {
-        let source = |found: &Finding| {
-            let lesson =
-                found.lesson.as_ref().map_or(String::new(), |id| format!(", taught in {id}"));
-            let line = side.program.line(&found.site).map_or("", str::trim);
-            let about = format!("{}, {}{lesson}", found.site, found.kind);
-            [
-                finding(found, &side.run, room),
-                hang(vec![muted("  │ ")], vec![plain(line)], room),
-                hang(vec![gap(2)], vec![muted(about)], room),
-            ]
-            .concat()
-        };
-        let none = side.findings.is_empty().then(|| vec![muted("No finding.").into()]);
-        blocks.push(
-            [vec![title(side).into()], stack(side.findings.iter().map(source).chain(none))]
-                .concat(),
+/// The findings of each comparison under its heading, as a menu that numbers them all in order.
+pub fn findings(
+    comparisons: &[(&str, &Comparison)],
+    chosen: usize,
+    room: usize,
+) -> Vec<(Option<usize>, Lines)> {
+    let (mut items, mut numbers) = (Vec::new(), 0..);
+    for (heading, comparison) in comparisons {
+        items.extend(
+            (!heading.is_empty()).then(|| (None, vec![span(heading, theme::HEADING).into()])),
         );
+        for side in &comparison.outcomes {
+            items.push((None, vec![title(side).into()]));
+            for (found, number) in side.findings.iter().zip(&mut numbers) {
+                let lesson =
+                    found.lesson.as_ref().map_or(String::new(), |id| format!(", taught in {id}"));
+                let line = side.program.line(&found.site).map_or("", str::trim);
+                let about = format!("{}, {}{lesson}", found.site, found.kind);
+                let lead = if number == chosen { span("▸ ", theme::HEADING) } else { gap(2) };
+                let lines = [
+                    finding(found, &side.run, room),
+                    hang(vec![muted("  │ ")], vec![plain(line)], room),
+                    hang(vec![lead], vec![muted(about)], room),
+                ];
+                items.extend([(Some(number), lines.concat()), (None, vec![blank()])]);
+            }
+            items.extend(
+                side.findings
+                    .is_empty()
+                    .then(|| (None, vec![muted("No finding.").into(), blank()])),
+            );
+        }
+        items.extend(comparison.note.iter().map(|note| {
+            (None, stack([paragraph(&note.to_string(), theme::MUTED, room), vec![blank()]]))
+        }));
     }
-    stack(
-        blocks.into_iter().chain(
-            comparison.note.iter().map(|note| paragraph(&note.to_string(), theme::MUTED, room)),
-        ),
-    )
+    items
 }

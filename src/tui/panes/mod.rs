@@ -2,6 +2,7 @@
 
 pub mod code;
 pub mod curves;
+pub mod data;
 pub mod details;
 pub mod profile;
 pub mod summary;

@@ -7,7 +7,7 @@ use ratatui::layout::{Margin, Rect};
 use super::title;
 use crate::engine::Outcome;
 use crate::report::pictures::{self, Fitted};
-use crate::run::Touch;
+use crate::run::{ThreadMap, Touch};
 use crate::tui::keys::Action;
 use crate::tui::paint::text::{Lines, gap, muted, paragraph, plain, span, spread};
 use crate::tui::paint::{Canvas, columns, take_bottom, take_top, theme};
@@ -16,7 +16,6 @@ const LABEL: usize = 7;
 
 #[derive(Clone, Copy, Default)]
 pub struct Cursor {
-    array: usize,
     at: Option<Place>,
 }
 
@@ -33,10 +32,6 @@ impl Cursor {
             if forward { (at + 1).min(count.saturating_sub(1)) } else { at.saturating_sub(1) }
         };
         self.at = Some(match (action, self.at) {
-            (Action::NextArray, _) => {
-                *self = Self { array: self.array + 1, at: None };
-                return true;
-            }
             (Action::Up | Action::Down, Some(Place::Threads(row))) => {
                 Place::Threads(step(row, action == Action::Down, rows))
             }
@@ -49,16 +44,31 @@ impl Cursor {
         });
         true
     }
+
+    /// The first element of the chosen column, or the first that the chosen threads touch.
+    pub fn element(self, map: &ThreadMap, (rows, columns): (usize, usize)) -> Option<i64> {
+        let fitted = Fitted::new(map, rows, columns);
+        let column = match self.at? {
+            Place::Elements(column) => column.min(fitted.columns - 1),
+            Place::Threads(row) => {
+                let is_touched = |column: &usize| {
+                    fitted.touch(row.min(fitted.rows - 1), *column) != Touch::default()
+                };
+                (0..fitted.columns).find(is_touched)?
+            }
+        };
+        Some(fitted.elements(column..column + 1).start)
+    }
 }
 
-/// `all` decides which arrays there are, so that zooming in on one side keeps the array.
-pub fn draw(canvas: &mut Canvas, area: Rect, all: &[Outcome], sides: &[Outcome], cursor: Cursor) {
-    let ranked = all
-        .iter()
-        .map(|side| pictures::ranked(&side.run.thread_maps))
-        .find(|maps| !maps.is_empty())
-        .unwrap_or_default();
-    let Some(&chosen) = ranked.get(cursor.array % ranked.len().max(1)) else {
+pub fn draw(
+    canvas: &mut Canvas,
+    area: Rect,
+    chosen: Option<&ThreadMap>,
+    sides: &[Outcome],
+    cursor: Cursor,
+) {
+    let Some(chosen) = chosen else {
         return super::page(canvas, area, |room| {
             paragraph("No kernel touched any memory.", theme::MUTED, room)
         });
@@ -78,7 +88,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, all: &[Outcome], sides: &[Outcome],
             );
             continue;
         };
-        let [picture, caption] = take_bottom(inside, 2);
+        let [picture, caption] = take_bottom(inside, if inside.width < 70 { 3 } else { 2 });
         let [heading, picture] = take_top(picture, 2);
         let fitted = Fitted::new(
             map,
@@ -151,10 +161,9 @@ fn reach(cells: impl Iterator<Item = Touch>, bit: Touch) -> Option<Range<usize>>
 
 fn describe(fitted: &Fitted, at: Place) -> String {
     let (subject, verbs) = match at {
-        Place::Threads(row) => (
-            format!("Threads {}", pictures::span(&fitted.threads(row..row + 1))),
-            ["read in", "write in"],
-        ),
+        Place::Threads(row) => {
+            (format!("Threads {}", fitted.named_threads(row..row + 1)), ["read in", "write in"])
+        }
         Place::Elements(column) => (
             format!("Elements {}", pictures::span(&fitted.elements(column..column + 1))),
             ["read among threads", "written among threads"],
@@ -167,7 +176,7 @@ fn describe(fitted: &Fitted, at: Place) -> String {
         }
         Place::Elements(column) => {
             reach((0..fitted.rows).map(|row| fitted.touch(row, column)), bit)
-                .map(|rows| pictures::span(&fitted.threads(rows)))
+                .map(|rows| fitted.named_threads(rows))
         }
     };
     match (others(Touch::READ), others(Touch::WRITE)) {

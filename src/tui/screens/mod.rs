@@ -12,6 +12,7 @@ use ratatui::layout::Rect;
 use super::Start;
 use super::app::Services;
 use super::dialog::Request;
+use super::inspector::Inspector;
 use super::keys::{Action, Binding};
 use super::paint::Canvas;
 
@@ -31,5 +32,6 @@ pub fn first(start: Start, services: &mut Services) -> Box<dyn Screen> {
         Start::Course => Box::new(home::Home::new(services)),
         Start::Present(numbers) => Box::new(present::Presentation::new(&numbers, services)),
         Start::File { paths, flags } => Box::new(file::OpenFile::new(paths, flags, services)),
+        Start::Steps(replayed, aims) => Box::new(Inspector::stepping(replayed, aims, services)),
     }
 }

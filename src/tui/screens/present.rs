@@ -185,6 +185,10 @@ impl Screen for Presentation {
         let is_recorded = services.options.on == Some(Source::Recording);
         let mut bindings = match self.slide {
             Slide::Pane(Pane::Profile) => self.bench.profile_bindings(),
+            Slide::Pane(Pane::Threads) if self.bench.maps.is_typing() => self.bench.maps.bindings(),
+            Slide::Pane(Pane::Threads) => {
+                self.bench.maps.bindings().into_iter().map(Binding::quiet).collect()
+            }
             _ => Vec::new(),
         };
         bindings.extend([
@@ -197,9 +201,9 @@ impl Screen for Presentation {
             keys::letter('n', "notes", Action::Notes),
             keys::letter('R', if is_recorded { "live" } else { "recording" }, Action::SwitchSource),
             keys::horizontal("back, next").quiet(),
-            keys::vertical("scroll, or choose threads").quiet(),
-            keys::pair(['[', ']'], "choose elements", [Action::Earlier, Action::Later]).quiet(),
-            keys::letter('a', "the thread map's next array", Action::NextArray).quiet(),
+            keys::vertical("scroll").quiet(),
+            keys::letter('i', "step through the kernel", Action::Step).quiet(),
+            keys::letter('y', "why an element is wrong", Action::Why).quiet(),
             keys::pair(
                 ['<', '>'],
                 "previous, next lesson",
@@ -238,6 +242,10 @@ impl Screen for Presentation {
                 self.bench.options = services.options.clone();
                 self.bench.run_lesson(services);
             }
+            Action::Why | Action::Step => {
+                let pane = if let Slide::Pane(pane) = self.slide { pane } else { Pane::Summary };
+                self.bench.look_inside(pane, action == Action::Step, services)
+            }
             Action::Show(_) if self.covered.is_some() => self.turn(true, services),
             Action::Show(pane) => {
                 (self.covered, services.scroll) = (Some(self.slide), 0);
@@ -248,7 +256,7 @@ impl Screen for Presentation {
             }
             _ => {
                 return self.slide == Slide::Pane(Pane::Threads)
-                    && self.bench.cursor.act(action, services.drawn.grid);
+                    && self.bench.maps.act(action, services);
             }
         }
         self.poll(services);

@@ -10,7 +10,7 @@ use crate::sim::exec::code::{Action, Function, Loop, Preset, Slot, Step};
 use crate::sim::exec::events::{Point, PointId};
 use crate::sim::exec::flow::Flow;
 use crate::sim::exec::graph::falls_through;
-use crate::sim::exec::link::{Linked, Place};
+use crate::sim::exec::link::Place;
 use crate::sim::exec::memory::ARGUMENT_WINDOW;
 use crate::sim::exec::registers::{ALL, Bank, Register};
 
@@ -46,9 +46,12 @@ pub(super) fn lower(kernel: &mut Kernel, place: Place) -> Function {
     kernel.note_flow(place, &flow);
     let arrays = source.variables.iter().filter(|variable| variable.space == Space::Local);
     let function = Function {
-        address: Linked::function_address(place),
+        address: kernel.linked.function_address(place),
         steps: Vec::new(),
         origins: Vec::new(),
+        instructions: Vec::new(),
+        slots: Vec::new(),
+        place,
         register_counts: [0; 3],
         presets: Vec::new(),
         lasting: Vec::new(),
@@ -116,7 +119,7 @@ impl<'k, 't> Lowering<'_, 'k, 't> {
         for &(step, run) in &self.jumps {
             self.function.steps[step].action = Action::Jump(self.starts[run].unwrap_or_default());
         }
-        self.function
+        Function { slots: self.slots, ..self.function }
     }
 
     fn lower_instruction(&mut self, index: usize) {
@@ -127,6 +130,7 @@ impl<'k, 't> Lowering<'_, 'k, 't> {
         let emitted = self.function.steps.len();
         if let Err(Lacks(what)) = self.dispatch() {
             self.function.steps.truncate(emitted);
+            self.function.instructions.truncate(emitted);
             self.jumps.retain(|&(step, _)| step < emitted);
             let point = self.point(|_| {}).unwrap_or_default();
             self.emit(Action::Unsupported(what.into(), point));
@@ -184,6 +188,7 @@ impl<'k, 't> Lowering<'_, 'k, 't> {
 
     pub fn emit(&mut self, action: Action) {
         self.function.steps.push(Step { guard: self.guard, action });
+        self.function.instructions.push(self.index as u32);
     }
 
     pub fn jump(&mut self, run: usize) {

@@ -5,21 +5,8 @@ use tree_sitter::Node;
 use super::{Walker, children};
 use crate::source::scopes::expression::{Expression, Names};
 use crate::source::scopes::{Form, Function, Lines, Storage, Usage, Variable, VariableId};
+use crate::source::syntax::layers;
 use crate::source::token::tokenize;
-
-/// The declarator inside this one.
-fn inner(declarator: Node) -> Option<Node> {
-    match declarator.kind() {
-        "reference_declarator" | "parenthesized_declarator" => children(declarator).pop(),
-        "qualified_identifier" | "template_function" => declarator.child_by_field_name("name"),
-        _ => declarator.child_by_field_name("declarator"),
-    }
-}
-
-/// From the whole declarator in to its name.
-fn layers(declarator: Option<Node>) -> Vec<Node> {
-    std::iter::successors(declarator, |layer| inner(*layer)).collect()
-}
 
 impl Walker<'_> {
     /// The words before the declarator, with those of the macros among them.

@@ -9,6 +9,7 @@ use tree_sitter::Node;
 
 use super::expression::{Expression, MAX_PARTS, Names};
 use super::{Lines, Loop, Scopes, Usage, VariableId};
+use crate::source::syntax::children;
 use crate::source::{Program, parse};
 use directives::Macro;
 
@@ -51,10 +52,6 @@ pub fn walk(program: &Program) -> Scopes {
     };
     program.units.iter().for_each(|&unit| walker.read_file(unit));
     walker.found
-}
-
-fn children(node: Node) -> Vec<Node> {
-    node.named_children(&mut node.walk()).filter(|child| !child.is_extra()).collect()
 }
 
 impl<'p> Walker<'p> {

@@ -1,0 +1,231 @@
+//! Runs a taped launch again, with an observer for any of its blocks.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use rayon::prelude::*;
+
+use super::Replay;
+use super::memory::Memory;
+use crate::sim::exec::{Block, BufferIndex, Code, Due, Launch, Observer, Pause, Rota};
+use crate::sim::locked;
+use crate::tape;
+
+/// How long one question may take, and whether its answer is still wanted.
+pub struct Patience<'p> {
+    deadline: Instant,
+    is_cancelled: &'p (dyn Fn() -> bool + Sync),
+}
+
+impl<'p> Patience<'p> {
+    pub fn new(seconds: u64, is_cancelled: &'p (dyn Fn() -> bool + Sync)) -> Self {
+        Self { deadline: Instant::now() + Duration::from_secs(seconds), is_cancelled }
+    }
+
+    fn check(&self) -> Result<()> {
+        ensure!(!(self.is_cancelled)(), "cancelled");
+        ensure!(
+            Instant::now() < self.deadline,
+            "the replay took too long. Use a smaller size, or raise --time-limit"
+        );
+        Ok(())
+    }
+}
+
+pub struct Unobserved;
+
+impl Observer for Unobserved {}
+
+pub struct Cast<'c> {
+    launch: Launch<'c>,
+    is_independent: bool,
+    /// A block that runs other code than the rest.
+    stand_in: Option<(u64, Launch<'c>)>,
+    /// The blocks that matter, if not all do. Others run only where these depend on them.
+    only: Option<Vec<u64>>,
+    /// Independent blocks start here, and go on to both sides.
+    first: u64,
+    patience: &'c Patience<'c>,
+}
+
+struct Player<O> {
+    number: u64,
+    block: Block,
+    observer: Option<O>,
+}
+
+enum Halt {
+    Finished,
+    Waiting {
+        is_repeating: bool,
+    },
+    /// The whole launch ends here.
+    Ends,
+}
+
+impl<'c> Cast<'c> {
+    pub fn new(
+        replay: &'c Replay,
+        taped: &'c tape::Launch,
+        memory: &'c Memory,
+        patience: &'c Patience,
+    ) -> Self {
+        locked(&memory.heap).limit = taped.heap_limit;
+        let launch = Launch {
+            code: &replay.kernels.of(taped).build.code,
+            space: &memory.space,
+            grid: taped.launched.grid,
+            block: taped.launched.block,
+            dynamic_shared_bytes: taped.shared_bytes,
+            arguments: &taped.arguments,
+            heap: &memory.heap,
+            heap_buffer: taped.heap.map(BufferIndex),
+            stack_bytes: taped.stack_bytes,
+            grid_barrier: taped.grid_barrier,
+            clock: taped.clock,
+        };
+        Self {
+            launch,
+            is_independent: taped.has_independent_blocks,
+            stand_in: None,
+            only: None,
+            first: 0,
+            patience,
+        }
+    }
+
+    pub fn only(self, blocks: Vec<u64>) -> Self {
+        Self { only: Some(blocks), ..self }
+    }
+
+    pub fn starting_near(self, share: f64) -> Self {
+        Self { first: (share * self.launch.grid.count() as f64) as u64, ..self }
+    }
+
+    /// Unoptimized code has larger frames, which the run's own limit was not set for.
+    pub fn with_stand_in(self, block: u64, code: &'c Code) -> Self {
+        let launch = Launch { code, stack_bytes: u64::MAX, ..self.launch };
+        Self { stand_in: Some((block, launch)), ..self.only(vec![block]) }
+    }
+
+    pub fn launch_of(&self, block: u64) -> &Launch<'c> {
+        self.stand_in.as_ref().filter(|it| it.0 == block).map_or(&self.launch, |it| &it.1)
+    }
+
+    /// `watch` gives a block its observer. `collect` gets that back, and tells whether to go on.
+    pub fn play<O: Observer>(
+        &self,
+        watch: impl Fn(u64) -> Option<O> + Sync,
+        collect: impl Fn(u64, O) -> bool + Sync,
+    ) -> Result<()> {
+        let start = |number: u64, spare: Option<Block>| {
+            let launch = self.launch_of(number);
+            let mut block =
+                spare.filter(|_| self.stand_in.is_none()).unwrap_or_else(|| Block::new(launch));
+            block.start(launch, number);
+            Player { number, block, observer: watch(number) }
+        };
+        let finish = |Player { number, observer, .. }: &mut Player<O>| {
+            observer.take().is_none_or(|observer| collect(*number, observer))
+        };
+        if self.is_independent {
+            self.play_anywhere(start, finish)
+        } else {
+            self.play_in_order(start, finish)
+        }
+    }
+
+    fn advance<O: Observer>(
+        &self,
+        Player { number, block, observer }: &mut Player<O>,
+    ) -> Result<Halt> {
+        let (launch, mut nobody) = (self.launch_of(*number), Unobserved);
+        let observer: &mut dyn Observer =
+            if let Some(observer) = observer { observer } else { &mut nobody };
+        loop {
+            self.patience.check()?;
+            let pause = block.run(launch, observer);
+            block.common.output.clear();
+            let cycle = matches!(pause, Pause::Busy | Pause::Stalled)
+                .then(|| block.cycle(launch))
+                .flatten();
+            return Ok(match (pause, cycle) {
+                (Pause::Finished, _) => Halt::Finished,
+                (Pause::Stopped(_), _) => Halt::Ends,
+                (_, Some(cycle)) if !cycle.reads_memory => Halt::Ends,
+                (Pause::Busy, None) => continue,
+                _ => Halt::Waiting { is_repeating: cycle.is_some() },
+            });
+        }
+    }
+
+    fn play_anywhere<O: Observer>(
+        &self,
+        start: impl Fn(u64, Option<Block>) -> Player<O> + Sync,
+        finish: impl Fn(&mut Player<O>) -> bool + Sync,
+    ) -> Result<()> {
+        let (all, taken, is_over) =
+            (self.launch.grid.count(), AtomicU64::new(0), AtomicBool::new(false));
+        let total = self.only.as_ref().map_or(all, |only| only.len() as u64);
+        let next = || {
+            let turn = Some(taken.fetch_add(1, Ordering::Relaxed)).filter(|&turn| turn < total)?;
+            let outward = if turn.is_multiple_of(2) { turn / 2 } else { all - turn.div_ceil(2) };
+            let number =
+                self.only.as_ref().map_or((self.first + outward) % all, |it| it[turn as usize]);
+            (!is_over.load(Ordering::Relaxed)).then_some(number)
+        };
+        let work = |_| {
+            let mut spare = None;
+            while let Some(number) = next() {
+                let mut player = start(number, spare.take());
+                let mut halt = self.advance(&mut player)?;
+                while matches!(halt, Halt::Waiting { is_repeating: false }) {
+                    halt = self.advance(&mut player)?;
+                }
+                if !(finish(&mut player) & matches!(halt, Halt::Finished)) {
+                    is_over.store(true, Ordering::Relaxed);
+                }
+                spare = Some(player.block);
+            }
+            Ok(())
+        };
+        (0..total.min(rayon::current_num_threads() as u64)).into_par_iter().try_for_each(work)
+    }
+
+    fn play_in_order<O: Observer>(
+        &self,
+        start: impl Fn(u64, Option<Block>) -> Player<O>,
+        finish: impl Fn(&mut Player<O>) -> bool,
+    ) -> Result<()> {
+        let (mut rota, mut spare, mut awaited) =
+            (Rota::new(self.launch.grid.count()), None, self.only.clone());
+        while let Some(due) = rota.next_due() {
+            let mut player = match due {
+                Due::New(number) => start(number, spare.take()),
+                Due::Waiting(player) => player,
+            };
+            let halt = self.advance(&mut player)?;
+            if let Halt::Waiting { is_repeating } = halt {
+                rota.set_aside(player, is_repeating);
+                if rota.is_deadlocked() {
+                    break;
+                }
+                continue;
+            }
+            rota.note_finished();
+            awaited.iter_mut().for_each(|blocks| blocks.retain(|&it| it != player.number));
+            if !finish(&mut player)
+                || matches!(halt, Halt::Ends)
+                || awaited.as_ref().is_some_and(Vec::is_empty)
+            {
+                break;
+            }
+            spare = Some(player.block);
+        }
+        for mut player in rota.into_waiting() {
+            finish(&mut player);
+        }
+        Ok(())
+    }
+}
