@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod gpu;
+mod inside;
 mod local;
 mod tui;
 
@@ -10,11 +11,13 @@ use common::{Sandbox, json, workbench};
 
 fn main() {
     let has_gpu = json(workbench(&Sandbox::new(), &["doctor", "--json"]))["gpu_works"] == true;
-    let parts: [(&str, bool, fn()); 12] = [
+    let parts: [(&str, bool, fn()); 14] = [
         ("commands", false, local::commands),
         ("large", false, local::large_inputs),
         ("tui", false, tui::responsiveness),
         ("edit", false, tui::save_on_simulator),
+        ("why", false, inside::why),
+        ("steps", false, inside::steps),
         ("run", true, gpu::run_lesson),
         ("save", true, tui::save_on_gpu),
         ("nvcc", true, gpu::nvcc_builder),

@@ -220,8 +220,7 @@ fn print_steps(replayed: &Replayed, aim: &Aim, control: &Control) -> Result<()> 
             film.stop(number).map(|stop| steps::json(&replayed.replay, &film, number, stop)),
         );
     }
-    let own =
-        json!({"warp": film.warp(), "opens_at": start + 1, "step_count": total, "steps": all});
+    let own = json!({"warp": film.warp(), "opens_at": start + 1, "step_count": total, "ending": film.ending, "steps": all});
     print_json(&json::joined(head(replayed), json::joined(story::json::actor(&film.actor), own)))
 }
 

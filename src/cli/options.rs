@@ -124,7 +124,10 @@ pub fn mark_nvcc_flags(
         let builds = command.is_some_and(|it: &clap::Command| {
             it.get_arguments().any(|option| option.get_long() == Some("nvcc"))
         });
-        if builds && owed == 0 {
+        // nvcc has a `--threads` too, which takes a number.
+        let is_number = |word: &OsString| word.to_string_lossy().parse::<u32>().is_ok();
+        let is_ours = text == "--threads" && !words.peek().is_some_and(is_number);
+        if builds && owed == 0 && !is_ours {
             let is_strange =
                 text.starts_with('-') && !text.starts_with("--") && !matches!(&*text, "-" | "-h");
             owed = flags::words_taken(&text).unwrap_or(is_strange.into());

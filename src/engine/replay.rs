@@ -72,11 +72,15 @@ impl Engine {
         };
         let ready = [(compiled.clone(), worker)].into_iter();
         let run = self.run_all(Source::Sim, lesson, subjects, &options, control, ready)?.remove(0);
-        Ok(Replayed {
-            replay: Replay::new(Tape::read(&file)?, &compiled, &subject.program)?,
-            outcome: self.outcome(lesson, subject, run),
-            seconds: options.time_limit.unwrap_or(PROGRAM_SECONDS),
-        })
+        let (seconds, is_cancelled) =
+            (options.time_limit.unwrap_or(PROGRAM_SECONDS), || control.is_cancelled());
+        let replay = Replay::new(
+            Tape::read(&file)?,
+            &compiled,
+            &subject.program,
+            &Patience::new(seconds, &is_cancelled),
+        )?;
+        Ok(Replayed { outcome: self.outcome(lesson, subject, run), replay, seconds })
     }
 }
 

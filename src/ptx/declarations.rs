@@ -14,7 +14,7 @@ pub fn parse(text: &str) -> Parsed<Module<'_>> {
             "version" | "address_size" => drop(tokens.immediate()?),
             "target" => {
                 while {
-                    tokens.word()?;
+                    module.is_unoptimized |= tokens.word()? == "debug";
                     tokens.skip(',')
                 } {}
             }

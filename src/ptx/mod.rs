@@ -33,6 +33,8 @@ pub struct Module<'t> {
     pub functions: Vec<Function<'t>>,
     pub files: HashMap<u32, &'t str>,
     pub locations: Vec<Location>,
+    /// It was built with `-G`.
+    pub is_unoptimized: bool,
     /// The debugging sections, each by its name, as yet unread.
     pub sections: Vec<(&'t str, &'t str)>,
 }

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::Replay;
+use anyhow::Result;
+
+use super::{Patience, Replay};
 use crate::run::{Site, Verdict};
 use crate::tape::{self, BufferNumber, Event};
 
@@ -123,19 +125,61 @@ impl Replay {
         }))
     }
 
+    /// The host may check one member of each struct that it has fetched. That counts only if every
+    /// checked value is that member's, bit for bit.
+    pub(super) fn find_gathered(&self, patience: &Patience) -> Result<Vec<(usize, Bridge)>> {
+        const MAX_CHECKS: usize = 4;
+        let mut found = Vec::new();
+        let is_unbridged =
+            |check: &Held| check.about.count > 1 && self.bridge_to(*check, 0).is_none();
+        for check in self.checks().take(MAX_CHECKS).filter(is_unbridged) {
+            let (count, bytes) = (check.about.count, u64::from(check.about.scalar.bytes));
+            let fits = |it: &Bridge| {
+                it.device.rows.count == 1 && it.device.rows.bytes.is_multiple_of(count * bytes)
+            };
+            let Some(Bridge { event, device, .. }) = self.bridges(check.event).find(fits) else {
+                continue;
+            };
+            let (memory, pitch) = (self.memory_before(event, patience)?, device.rows.bytes / count);
+            let fetched = memory.bytes(device.buffer);
+            let holds_result = |rows: &tape::Rows| {
+                let mut pairs = rows.ranges().zip(check.data.chunks(bytes as usize));
+                pairs.all(|(place, got)| {
+                    place.end <= fetched.len() && fetched.part(place.start, bytes).to_vec() == got
+                })
+            };
+            let members = (0..pitch).step_by(bytes as usize).map(|offset| tape::Rows {
+                start: device.rows.start + offset,
+                pitch,
+                bytes,
+                count,
+            });
+            if let [rows] = members.filter(holds_result).take(2).collect::<Vec<_>>()[..] {
+                let (device, host) =
+                    (tape::Part { rows, ..device }, tape::Rows::single(check.addresses()));
+                found.push((check.event, Bridge { event, device, host }));
+            }
+        }
+        Ok(found)
+    }
+
+    fn bridge_to(&self, check: Held, index: u64) -> Option<Bridge> {
+        let gathered = self.gathered.iter().filter(|it| it.0 == check.event).map(|it| it.1);
+        gathered
+            .chain(self.bridges(check.event))
+            .find(|it| it.source_of(check.address_of(index)).is_some())
+    }
+
     /// `None` if the host made the element by itself.
     pub(super) fn source_of(&self, check: Held, index: u64) -> Option<Source> {
-        self.bridges(check.event).find_map(|bridge| bridge.source_of(check.address_of(index)))
+        self.bridge_to(check, index)?.source_of(check.address_of(index))
     }
 
     /// The check of a buffer: the first that finds fault, or else the last. It comes with the
     /// bridge that brought the first wrong element.
     pub(super) fn check_of(&self, buffer: BufferNumber) -> Option<(Held<'_>, Bridge)> {
-        let with_bridge = |check: Held<'_>, index: u64| {
-            let address = check.address_of(index);
-            let bridge = self.bridges(check.event).find(|it| it.source_of(address).is_some());
-            bridge.filter(|bridge| bridge.device.buffer == buffer)
-        };
+        let with_bridge =
+            |check, index| self.bridge_to(check, index).filter(|it| it.device.buffer == buffer);
         let wrong = self
             .checks()
             .find_map(|check| Some((check, with_bridge(check, check.first_wrong()?)?)));

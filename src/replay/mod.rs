@@ -23,7 +23,9 @@ use crate::source::Program;
 use crate::tape::{self, BufferNumber, Event, Tape};
 pub use arrays::{Array, Element};
 pub use checks::Expectation;
-pub use film::{Aim, Crowd, Doing, Film, Goal, Mark, SharedArray, Stop, Touch, Variable};
+pub use film::{
+    Aim, Crowd, Doing, Film, FilmEnding, Goal, Mark, SharedArray, Stop, Touch, Variable,
+};
 use kernels::Kernels;
 use memory::Checkpoints;
 pub use picture::{Picture, Spot};
@@ -45,6 +47,8 @@ pub struct Replay {
     /// The event of each launch.
     launches: Vec<usize>,
     checkpoints: Mutex<Checkpoints>,
+    /// By the event of the check that each leads to.
+    gathered: Vec<(usize, checks::Bridge)>,
 }
 
 /// One thread of one launch.
@@ -58,7 +62,12 @@ pub struct Actor {
 
 impl Replay {
     /// `compiled` must have its unoptimized build.
-    pub fn new(tape: Tape, compiled: &Compiled, program: &Program) -> Result<Self> {
+    pub fn new(
+        tape: Tape,
+        compiled: &Compiled,
+        program: &Program,
+        patience: &Patience,
+    ) -> Result<Self> {
         if matches!(tape.events.last(), Some(Event::Cut)) {
             bail!(
                 "it is too large to replay: it moves more than {}, or makes more than {} copies and launches. Use a smaller size",
@@ -76,14 +85,16 @@ impl Replay {
         }
         let kernels = Kernels::new(&tape, compiled, program)?;
         let is_launch = |event: &usize| matches!(tape.events[*event], Event::Launch(_));
-        Ok(Self {
+        let replay = Self {
+            gathered: Vec::new(),
             launches: (0..tape.events.len()).filter(is_launch).collect(),
             buffers: arrays::of_buffers(&tape, &kernels),
             checkpoints: Mutex::default(),
             tape,
             kernels,
             reaches,
-        })
+        };
+        Ok(Self { gathered: replay.find_gathered(patience)?, ..replay })
     }
 
     pub fn launch_count(&self) -> usize {

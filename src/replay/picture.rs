@@ -135,8 +135,9 @@ impl Replay {
         let end =
             checked.map(|(_, bridge)| bridge.event).or(freed).unwrap_or(self.tape.events.len());
         let (length, size) = (array.length().min(MAX_ELEMENTS), array.element_bytes());
-        let wrong = checked
-            .and_then(|(check, bridge)| bridge.source_of(check.address_of(check.first_wrong()?)));
+        let wrong = checked.and_then(|(check, bridge)| {
+            bridge.source_of(check.address_of(check.first_wrong().unwrap_or(0)))
+        });
         let shown = array.element_at(wrong.map_or(0, |source| source.offset % size) as i64);
         let member = shown.offset as u64;
         let verdicts = checked.iter().flat_map(|&(check, bridge)| {

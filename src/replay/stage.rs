@@ -3,12 +3,12 @@
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use rayon::prelude::*;
 
 use super::Replay;
 use super::memory::Memory;
-use crate::sim::exec::{Block, BufferIndex, Code, Due, Launch, Observer, Pause, Rota};
+use crate::sim::exec::{Block, BufferIndex, Code, Due, Launch, Observer, Pause, Rota, Stop};
 use crate::sim::locked;
 use crate::tape;
 
@@ -152,7 +152,13 @@ impl<'c> Cast<'c> {
                 .flatten();
             return Ok(match (pause, cycle) {
                 (Pause::Finished, _) => Halt::Finished,
+                (Pause::Stopped(Stop::Unsupported(what, _)), _) if self.stand_in.is_some() => {
+                    bail!(
+                        "built for stepping, the kernel uses {what}, which the simulator lacks. `workbench why` still works"
+                    )
+                }
                 (Pause::Stopped(_), _) => Halt::Ends,
+                _ if observer.has_seen_enough() => Halt::Ends,
                 (_, Some(cycle)) if !cycle.reads_memory => Halt::Ends,
                 (Pause::Busy, None) => continue,
                 _ => Halt::Waiting { is_repeating: cycle.is_some() },

@@ -5,9 +5,9 @@ use serde_json::{Value as Json, json};
 use super::json::joined;
 use super::story;
 use super::words::{self, capitalized, counted, index, who};
-use crate::replay::{Crowd, Doing, Film, Mark, Replay, Stop};
+use crate::replay::{Crowd, Doing, Film, FilmEnding, Mark, Replay, Stop};
 use crate::run::{Effect, Mishap};
-use crate::sim::exec::{LANES, Mask, lanes};
+use crate::sim::exec::{Mask, lanes};
 
 /// As in `lanes 0–15`, or `11 lanes` where they are scattered.
 pub fn some_lanes(mask: Mask) -> String {
@@ -103,15 +103,19 @@ pub fn deeds(replay: &Replay, film: &Film, stop: &Stop, lane: usize) -> (String,
     (format!("{} {deeds}.", capitalized(&who(&film.actor.launched, film.thread(lane)))), is_wrong)
 }
 
-/// As in `block (2,1), warp 3 of 8`, where warps count from 0.
+/// As in `block (2,1), warp 3`.
 pub fn position(film: &Film) -> String {
-    let launched = &film.actor.launched;
-    let last = launched.block.count().div_ceil(LANES as u64) - 1;
-    format!(
-        "block {}, warp {} of 0–{last}",
-        index(launched.grid, film.actor.thread.block.into()),
-        film.warp()
-    )
+    let block = index(film.actor.launched.grid, film.actor.thread.block.into());
+    format!("block {block}, warp {}", film.warp())
+}
+
+/// Why the last stop is the last.
+pub fn ending(film: &Film) -> &'static str {
+    match film.ending {
+        FilmEnding::Finished => "That was the warp's last line.",
+        FilmEnding::Stopped => "The launch ends here, before the warp has finished.",
+        FilmEnding::Cut => "The warp goes on, but only its first million steps can be followed.",
+    }
 }
 
 /// Each variable has one value for each lane.

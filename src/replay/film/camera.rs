@@ -6,7 +6,9 @@ use rustc_hash::FxHashMap;
 
 use super::locals::{Locals, Stretch};
 use super::script::Script;
-use super::{Crowd, Doing, Film, Goal, MAX_STOPS, Mark, SharedArray, Stop, Touch, WINDOW};
+use super::{
+    Crowd, Doing, Film, FilmEnding, Goal, MAX_STOPS, Mark, SharedArray, Stop, Touch, WINDOW,
+};
 use crate::replay::Replay;
 use crate::run::{Effect, Mishap, Site};
 use crate::sim::exec::{
@@ -165,7 +167,9 @@ impl<'c> Camera<'c> {
         }
         lanes(mark.lanes).for_each(|lane| self.last_sites[lane] = Some(mark.site.clone()));
         self.film.marks.push(mark);
-        self.film.is_cut = self.film.marks.len() >= MAX_STOPS;
+        if self.film.marks.len() >= MAX_STOPS {
+            self.film.ending = FilmEnding::Cut;
+        }
     }
 
     fn touch(&mut self, warp: u16, touches: impl Iterator<Item = Touch>) {
@@ -179,7 +183,11 @@ impl<'c> Camera<'c> {
 
 impl Observer for Camera<'_> {
     fn follows_steps(&self, warp: u16) -> bool {
-        warp == self.film.warp() && !self.film.is_cut
+        warp == self.film.warp() && self.film.ending == FilmEnding::Stopped
+    }
+
+    fn has_seen_enough(&self) -> bool {
+        self.film.ending != FilmEnding::Stopped
     }
 
     fn stepping(&mut self, standing: Standing, group: Group, mask: Mask) {
@@ -225,6 +233,9 @@ impl Observer for Camera<'_> {
 
     fn turn_ended(&mut self, standing: Standing) {
         self.close(standing, None);
+        if standing.warp.live == 0 {
+            self.film.ending = FilmEnding::Finished;
+        }
     }
 
     fn private(&mut self, what: Private, bytes: u32, mask: Mask) {
@@ -282,6 +293,6 @@ impl Observer for Camera<'_> {
             lanes(at.mask)
                 .flat_map(|lane| (0..transfer.data.len()).map(move |part| touch(lane, part))),
         );
-        if self.film.is_cut { Ruling::Stop } else { Ruling::Proceed }
+        Ruling::Proceed
     }
 }

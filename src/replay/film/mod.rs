@@ -51,14 +51,23 @@ pub struct Film {
     pub lanes: Mask,
     /// One for each stop.
     pub marks: Vec<Mark>,
-    /// The warp goes on beyond the last mark.
-    pub is_cut: bool,
+    pub ending: FilmEnding,
     /// The number of the first stop that is kept whole.
     first: usize,
     stops: Vec<Stop>,
     /// `None` if the warp never reaches its goal.
     pub reached: Option<usize>,
     pub shared: Vec<Array>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum FilmEnding {
+    Finished,
+    /// By a fault, or in a loop that never ends.
+    Stopped,
+    /// The warp goes on beyond the last mark.
+    Cut,
 }
 
 /// A line that some lanes have just run.
@@ -202,7 +211,7 @@ impl Replay {
         let film = Mutex::new(Some(Film {
             lanes: !Mask::MAX.unbounded_shl(threads as u32),
             marks: Vec::new(),
-            is_cut: false,
+            ending: FilmEnding::Stopped,
             first: centre.saturating_sub(WINDOW / 2),
             stops: Vec::new(),
             reached: None,

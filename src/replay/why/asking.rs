@@ -129,7 +129,7 @@ impl Replay {
         let expectation = check.expectation(index);
         let Some(source) = self.source_of(check, index) else {
             bail!(
-                "`{}[{index}]` is {}, and should be {}. No copy from the device reached it before the check on {}, so it holds what the host put there. {}",
+                "`{}[{index}]` is {}, and should be {}. No copy from the device reached it before the check on {}, so the host's own code put it there. {}. Name an element of one of them",
                 expectation.check,
                 number(expectation.got),
                 number(expectation.want),

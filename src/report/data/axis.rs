@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::report::pictures::share_of;
 
 /// There are at least about this many cells from one line to the next.
-const CELLS_BETWEEN_LINES: usize = 4;
+const CELLS_BETWEEN_LINES: usize = 3;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Slot {

@@ -124,15 +124,12 @@ pub fn draw(
         let down = if down.len() as u64 > rows { axis::single_slots(ys, &[]) } else { down };
         (axis::single_slots(xs.clone(), &x_edges), down)
     } else {
-        // A letter is about twice as high as it is wide.
+        // A letter is about twice as high as it is wide. To fill the room, either side may double.
         let keeps_shape = known.is_some() && view.zoom == 0;
         let room_across =
-            if keeps_shape { columns.min((2 * rows * wide / high).max(16)) } else { columns };
-        let room_down = if keeps_shape {
-            rows.min((columns * high / (2 * wide)).max(4))
-        } else {
-            rows.min(high)
-        };
+            if keeps_shape { columns.min((4 * rows * wide / high).max(16)) } else { columns };
+        let room_down =
+            if keeps_shape { rows.min((columns * high / wide).max(4)) } else { rows.min(high) };
         (
             axis::slots(xs.clone(), room_across as usize, &x_edges),
             axis::slots(ys, room_down as usize, &y_edges),

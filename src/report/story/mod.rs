@@ -212,6 +212,11 @@ impl Teller<'_> {
     }
 
     fn nearest(&mut self) {
+        let refused = self.replayed.outcome.run.failed_calls().find(|call| call.launch().is_some());
+        if let Some(call) = refused.filter(|_| self.story.writes.is_empty()) {
+            self.rows.push(Row::Gap);
+            self.say(format!("The launch on {} failed, so its kernel never ran.", call.site));
+        }
         let Some(first) = self.story.nearest.first() else { return };
         let shape = &first.actor.launched;
         self.rows.push(Row::Gap);

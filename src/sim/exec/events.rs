@@ -227,6 +227,10 @@ pub trait Observer {
     }
     /// `sides` gives a lane's value, and the limit that the value is tested to be below.
     fn tested(&mut self, warp: u16, mask: Mask, sides: &dyn Fn(usize) -> (u64, u64)) {}
+    /// A replay may then leave the rest of the launch out.
+    fn has_seen_enough(&self) -> bool {
+        false
+    }
     /// Whether the events below are of interest for this warp.
     fn follows_steps(&self, warp: u16) -> bool {
         false

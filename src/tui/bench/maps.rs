@@ -99,6 +99,18 @@ impl Maps {
         arrays.get(self.array % arrays.len().max(1))
     }
 
+    /// A table does, and so does an array that no kernel touched.
+    fn opens_on_picture(&self) -> bool {
+        let Some((mapped, (name, map))) = self.task.value().zip(self.chosen()) else {
+            return false;
+        };
+        let is_table = |Replayed { replay, .. }: &Replayed| {
+            replay.buffer_named(name).is_some_and(|it| replay.buffer(it).width.is_some())
+        };
+        map.as_ref()
+            .is_none_or(|map| !map.shared && mapped.replays.iter().any(|side| is_table(side)))
+    }
+
     fn picture(&self) -> Option<&Picture> {
         self.pictures.value()?.iter().flatten().next()
     }
@@ -130,11 +142,9 @@ impl Maps {
         if self.pictures.poll()
             && let Some(picture) = self.picture()
         {
-            let is_first = picture.array.width.is_some()
-                || self.chosen().is_some_and(|(_, map)| map.is_none());
             let colouring = Colouring::for_picture(picture)[0];
             self.element = picture.first_wrong().unwrap_or(0);
-            if is_first {
+            if self.opens_on_picture() {
                 self.show(colouring);
             }
         }
@@ -256,7 +266,7 @@ impl Maps {
                     };
                     data::draw(canvas, area, &sides.collect::<Vec<_>>(), &choice, &self.kept)
                 }
-                (_, None, Some((_, map))) if map.is_none() || self.pictures.status().is_some() => {
+                (_, None, _) if self.opens_on_picture() && self.pictures.status().is_some() => {
                     panes::when_ready(canvas, area, &self.pictures, |_, _| {})
                 }
                 (.., chosen) => threads::draw(

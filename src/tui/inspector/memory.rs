@@ -5,7 +5,7 @@ use ratatui::layout::Rect;
 use crate::replay::{Array, Film, Stop};
 use crate::report::data::window;
 use crate::run::Effect;
-use crate::tui::paint::text::{Lines, muted, span, spread};
+use crate::tui::paint::text::{Lines, muted, span, spread, width};
 use crate::tui::paint::theme;
 
 /// An array with one dimension is folded into rows of this length.
@@ -79,7 +79,7 @@ pub fn lines(film: &Film, stop: &Stop, index: usize, centre: [u64; 2], area: Rec
         span(format!("Shared {}{declared}{member_name}", array.name), theme::HEADING),
         muted(more),
     ];
-    let legend = (room > 48).then(|| muted("r read  w written  · unset"));
+    let legend = (room > width(&title) + 28).then(|| muted("r read  w written  · unset"));
     let heading = xs.clone().map(|x| {
         muted(format!(" {:>cell_room$} ", format!("{}{x}", if is_table { "" } else { "+" })))
     });

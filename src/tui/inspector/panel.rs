@@ -8,7 +8,8 @@ use ratatui::text::Line;
 
 use super::{memory, variables};
 use crate::engine::Replayed;
-use crate::replay::{Doing, Film, Goal, Mark, Stop};
+use crate::replay::{Doing, Film, FilmEnding, Goal, Mark, Stop};
+use crate::report::data::window;
 use crate::report::{steps, story, words};
 use crate::run::Site;
 use crate::run::units::count;
@@ -16,7 +17,9 @@ use crate::sim::exec::{LANES, Mask, has_lane};
 use crate::source::Program;
 use crate::tui::keys::Action;
 use crate::tui::paint::highlight::highlight;
-use crate::tui::paint::text::{Lines, Spans, gap, muted, paragraph, plain, shorten, span, spread};
+use crate::tui::paint::text::{
+    Lines, Spans, gap, hang, muted, paragraph, plain, shorten, span, spread, width,
+};
 use crate::tui::paint::{Canvas, prose, take_bottom, take_top, theme};
 
 /// From this width on, shared memory stands beside the source.
@@ -122,11 +125,7 @@ impl Panel {
             Action::Pick(line) => return at_line(line as u32),
             Action::Top => return Ok(0),
             Action::Bottom => return Ok(self.film.marks.len() - 1),
-            Action::Next if self.film.is_cut => (
-                self.seek(true, |_| true),
-                "The warp goes on, but only its first million steps can be followed.",
-            ),
-            Action::Next => (self.seek(true, |_| true), "That was the warp's last line."),
+            Action::Next => (self.seek(true, |_| true), steps::ending(&self.film)),
             Action::Previous => (self.seek(false, |_| true), "This is the warp's first line."),
             Action::Barrier(true) => {
                 (self.seek(true, |it| it.has_barrier), "The warp meets no barrier after this line.")
@@ -142,7 +141,8 @@ impl Panel {
 
     pub fn heading(&self, replayed: &Replayed, room: usize) -> Line<'static> {
         let launch = story::launch(&self.film.actor, replayed).replace('`', "");
-        let total = count(self.film.marks.len() as u64) + if self.film.is_cut { "+" } else { "" };
+        let total = count(self.film.marks.len() as u64)
+            + if self.film.ending == FilmEnding::Cut { "+" } else { "" };
         let step = muted(format!("step {} of {total}", count(self.at as u64 + 1)));
         spread(
             vec![span(steps::position(&self.film), theme::STRONG), plain(format!(" in {launch}"))],
@@ -182,23 +182,34 @@ impl Panel {
     fn draw_source(&self, canvas: &mut Canvas, area: Rect, program: &Program) {
         let (code, site, rows) = (self.code(program), &self.mark().site, usize::from(area.height));
         let centre = self.cursor.unwrap_or(site.line) as usize;
-        let first = centre.saturating_sub(rows.div_ceil(2)).min(code.len().saturating_sub(rows));
-        let digits = code.len().to_string().len();
-        for ((number, spans), row) in (1u32..).zip(code.iter()).skip(first).zip(area.rows()) {
-            let lead = match number {
-                _ if number == site.line => span(format!("{number:>digits$}▶"), theme::SELECTED),
-                _ if Some(number) == self.cursor => {
+        let (digits, room) = (code.len().to_string().len(), usize::from(area.width));
+        let lines_of = |number: usize| {
+            let lead = match number as u32 {
+                own if own == site.line => span(format!("{number:>digits$}▶"), theme::SELECTED),
+                own if Some(own) == self.cursor => {
                     span(format!("{number:>digits$}▸"), theme::STRONG)
                 }
                 _ => muted(format!("{number:>digits$} ")),
             };
             let margin =
-                self.margin(self.film.stop(self.at), &Site { line: number, ..site.clone() });
-            canvas.lines(
-                row,
-                [spread([&[lead, gap(1)], &spans[..]].concat(), margin, row.width.into())],
+                self.margin(self.film.stop(self.at), &Site { line: number as u32, ..site.clone() });
+            // Only the line in the middle is shown whole.
+            let mut lines = hang(
+                vec![lead, gap(1)],
+                code[number - 1].clone(),
+                if number == centre { room.saturating_sub(width(&margin) + 1) } else { usize::MAX },
             );
-            canvas.clickable(row, Action::Pick(number as usize));
+            lines.truncate(rows.div_ceil(2));
+            lines[0] = spread(std::mem::take(&mut lines[0].spans), margin, room);
+            lines.into_iter().map(move |line| (number, line))
+        };
+        let near = centre.saturating_sub(rows).max(1)..=code.len().min(centre + rows);
+        let all: Vec<_> = near.flat_map(lines_of).collect();
+        let middle = all.iter().position(|(number, _)| *number == centre).unwrap_or(0);
+        let first = window(all.len() as u64, rows as u64, middle as u64).start as usize;
+        for ((number, line), row) in all.into_iter().skip(first).zip(area.rows()) {
+            canvas.lines(row, [line]);
+            canvas.clickable(row, Action::Pick(number));
         }
     }
 
@@ -262,7 +273,7 @@ impl Panel {
         let told: Lines =
             standing.into_iter().filter(|_| is_active.is_none()).chain(deeds).collect();
         let [area, bottom] = take_bottom(area, told_rows);
-        canvas.lines(bottom, shorten(told, told_rows, "…", room));
+        canvas.lines(bottom, shorten(told, told_rows, "", room));
 
         let table =
             variables::lines(&replayed.replay, &self.film, self.mark(), stop, self.lane, room);
@@ -271,9 +282,16 @@ impl Panel {
             if has_shared && area.width < WIDE { (height * 3 / 10).max(4) } else { 0 };
         let [area, shared] = take_bottom(area, shared_rows);
         // The parts keep their places from step to step, so that the eye need not follow them.
-        let source_rows =
-            ((height - shared_rows.min(height)) * if shared_rows > 0 { 4 } else { 5 } / 10)
-                .max(MIN_SOURCE_ROWS);
+        let source_rows = ((height - shared_rows.min(height))
+            * if shared_rows > 0 {
+                4
+            } else if height > 24 {
+                6
+            } else {
+                5
+            }
+            / 10)
+            .max(MIN_SOURCE_ROWS);
         let [mut source, area] = take_top(area, source_rows);
         if has_shared && shared_rows == 0 {
             source.width = source.width * 11 / 20;

@@ -266,7 +266,7 @@ impl Stepper {
                 ]
                 .into(),
             ],
-            None => shorten(finding, if area.height > 26 { 3 } else { 2 }, "…", room),
+            None => shorten(finding, if area.height > 26 { 3 } else { 2 }, "", room),
         };
         let [area, bottom] = take_bottom(area, below.len());
         canvas.lines(bottom.inner(Margin::new(1, 0)), below);

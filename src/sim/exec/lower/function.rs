@@ -287,6 +287,13 @@ impl<'k, 't> Lowering<'_, 'k, 't> {
         Ok(Some(match *operand {
             Operand::Register(register) => return Ok(self.preset_in(register)),
             Operand::Immediate(value) => Preset::Bits(value.bits_as(kind)),
+            // Cooperative groups ask for this scratch memory even where they never use it. Had they
+            // used it, the optimized build would have stopped first.
+            Operand::Special("%reserved_smem_offset_1", _)
+                if self.kernel.linked.modules[self.module].is_unoptimized =>
+            {
+                Preset::Bits(0)
+            }
             Operand::Special(name, axis) => special(name, axis)?,
             Operand::Variable(index) => match &self.source.variables[index] {
                 shared if shared.space == Space::Shared => {
