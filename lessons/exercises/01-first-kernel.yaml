@@ -16,9 +16,10 @@ idea: |
   the kernel many times over, side by side, and each of those runs is a **thread**.
 
   Threads come in groups called **blocks**, of at most 1,024 threads each. Within its block, each
-  thread has a number, counted from 0, which it finds in the built-in variable `threadIdx.x`. All the
-  threads run the same code with the same arguments, so they use this number to pick their own work.
-  This kernel sets an array to zero, with no loop:
+  thread has a number, counted from 0, which it finds in `threadIdx.x`. That is a **built-in
+  variable**: CUDA declares it and fills it in for you. All the threads run the same code with the same
+  arguments, so they use this number to pick their own work. This kernel sets an array to zero, with no
+  loop:
 
   ```cuda
   __global__ void clear(int *values) {

@@ -12,7 +12,9 @@ int main() {
   unsigned seed = wb::param("seed", 1);
   size_t bytes = n * sizeof(int);
 
-  // The array starts full of negative numbers. `want` is the reference.
+  // host_array makes an array on the host, and uniform gives a random number
+  // from 0 up to 1. `before` holds the starting values, which are all negative,
+  // and `want` is the reference.
   int *before = host_array<int>(n), *want = host_array<int>(n);
   for (int i = 0; i < n; i++) {
     before[i] = -1 - int(99 * uniform(seed, 0, i));
