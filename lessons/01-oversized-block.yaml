@@ -6,43 +6,68 @@ chapter: Five silent failures
 title: Oversized block
 symptom: The atoms never move
 story: |
-  You are moving a molecular dynamics program to the GPU. The kernel is five lines long, and you
-  have checked it against the textbook twice.
+  You are writing a program that follows a cloud of atoms through time, one small step after another.
+  Each atom has three coordinates, x, y and z, and the array `pos` holds them all. The kernel gives each
+  coordinate to one thread. That thread works out the next value from the present one, the one before it
+  (`old`) and the force on the atom. `DT` is the length of a step.
 
-  It compiles. It runs, and quickly. No message appears. But when you print the positions after a
-  step, every atom is exactly where it started.
+  On the host, the struct `md` holds the arrays, their length `md.count`, and the reference `md.want`.
+
+  The program compiles without a warning. But after the step, every atom in the host's array is exactly
+  where it started.
 predict:
-  question: The program checks no error code. What would it learn if it checked all three copies to the device and the copy back?
+  question: >-
+    The three copies to the device and the copy back are each inside `CUDA_CHECK`. What do those checks
+    find?
   choices:
     - text: The copy back fails, and names the kernel
-      reason: A copy reports faults in kernels that ran. This kernel never began.
-    - text: "Nothing: all four succeed"
+      reason: >-
+        A copy can report a kernel that went wrong while it ran. This kernel never began, so the copy
+        has nothing to report.
+    - text: "Nothing: all four copies succeed"
       right: true
-      reason: The launch was refused, and only `cudaGetLastError` tells of that.
-    - text: The first copy fails
-      reason: The buffers and sizes are right, and the copies come before the launch.
+      reason: >-
+        CUDA refuses the launch, but a copy does not report that. Only `cudaGetLastError` does, and this
+        program never calls it.
+    - text: The first copy to the device fails
+      reason: Its pointers and its size are right, so it succeeds. The trouble begins later.
 hints:
-  - One call in the trace is not like the others. Which?
+  - >-
+    The Run step lists each CUDA call with its error code, and `✓ 0` means success. Which line has
+    another code?
   - Look at the two numbers between `<<<` and `>>>`. How many threads can one block hold?
-  - A block holds at most 1,024 threads. Use 256, and check `cudaGetLastError()` after the launch.
+  - >-
+    A block holds at most 1,024 threads. Set `block` to 256, and put `CUDA_CHECK(cudaGetLastError());`
+    after the launch.
 explanation: |
-  A block runs on one multiprocessor, so its size has a hard limit. More threads come from more
-  blocks. The driver refused this launch, and `<<<…>>>` returns nothing, so the code went to the
-  last-error slot, which nobody read. The copy back then fetched the unchanged input, and reported
+  A GPU is built from many small processors, and all the threads of one block must fit on one of them.
+  So a block's size has a limit, which is 1,024 threads on today's GPUs. To get more threads, you launch
+  more blocks.
+
+  This run asked for {broken.setting.block} threads in a block, where {broken.limit} are allowed. CUDA
+  refused the launch, and no thread ran.
+
+  A launch has no return value, so it cannot hand you an error code as `cudaMemcpy` does. CUDA keeps the
+  code until you ask for it with `cudaGetLastError()`, and the broken program never asks. Its copy back
+  then fetches the positions that it had sent. There is nothing wrong with that copy, so it reports
   success.
 
-  This run asked for {broken.setting.block} threads a block, where {broken.limit} are allowed, and
-  left {broken.check.pos.untouched} of {broken.check.pos.total} coordinates untouched.
+  Of the {broken.check.pos.total} coordinates, {broken.check.pos.untouched} came back untouched, which
+  means that they still hold their starting values.
 
-  CUDA 13 answers with 1, `cudaErrorInvalidValue`. Older runtimes, and most forum posts, say 9,
-  `cudaErrorInvalidConfiguration`.
+  In version 13 of CUDA, the code for a refused launch is 1, named `cudaErrorInvalidValue`. Older
+  versions give 9, `cudaErrorInvalidConfiguration`.
 rule: >-
-  Call `cudaGetLastError()` after every launch. A wait or a copy will not tell you that a launch was
-  refused.
-tools: Compute Sanitizer's memcheck reports the failed launch. So does one `cudaGetLastError()`.
+  Put `CUDA_CHECK(cudaGetLastError())` after every launch. Neither a copy nor `cudaDeviceSynchronize`
+  will tell you that a launch was refused.
+tools: >-
+  NVIDIA, the maker of CUDA, supplies a tool called Compute Sanitizer, which watches a running program
+  for mistakes. Start your program as `compute-sanitizer ./program`, and it reports the refused launch
+  even though the program checks no launch.
 teacher_notes: >-
-  Ask who checks every CUDA call, then who checks launches. Run 1,024 and 1,025 back to back, then
-  513 on the GTX 280, to show that a limit belongs to a card.
+  Ask who checks every CUDA call, and then who checks launches. Run the experiments with 1,024 and 1,025
+  threads one after the other. Then run 513 threads with the limits of a GTX 280, an older GPU, to show
+  that the limit depends on the GPU.
 teaches: [refused-launch]
 cure: smaller-block
 codes: [1, 9, 701]
@@ -55,15 +80,19 @@ expect:
   fixed: {ok: true}
 experiments:
   - title: Exactly at the limit
-    about: With 1,024 threads even the broken program is right.
+    about: A block of 1,024 threads is allowed, so even the broken program gets the right answer.
     set: {block: 1024}
     expect: {broken: {ok: true}, fixed: {ok: true}}
   - title: One thread too many
-    about: Both launches are refused. Only the fixed program says so.
+    about: >-
+      With 1,025 threads in a block, both launches are refused. Only the fixed program notices, and
+      stops with a message.
     set: {block: 1025}
     expect: {broken: {ok: false, errors: [1]}, fixed: {ok: false, errors: [1]}}
-  - title: 513 on a GTX 280
-    about: That card allows 512. Particles in a disk simulation froze this way.
+  - title: "513 threads on an older GPU"
+    about: >-
+      The GTX 280, a GPU from 2008, allows only 512 threads in a block. With its limits, a launch that
+      works today is refused.
     set: {block: 513}
     card: gtx-280
     expect: {broken: {ok: false, errors: [1]}}

@@ -6,48 +6,69 @@ chapter: Five silent failures
 title: Grid overflow
 symptom: A kernel that is too fast to be true
 story: |
-  Your first CUDA program adds two vectors, and it is right for a million numbers. So you try a
-  really long vector, and time the kernel.
+  Your program adds two vectors, which are long arrays of numbers, and it is right for a million of
+  them. So you try 67 million, and time the kernel.
 
-  The time is wonderful: shorter than the card's memory needs just to deliver the numbers. Then
-  the comparison with the CPU finds millions of mismatches.
+  You time it with two events. An event is a marker that you place among the GPU's work, and the GPU
+  notes the time at which it gets there. Each `laps.mark()` places one, and `laps.us(0)` gives the
+  microseconds between them. Beforehand, `cudaMemset` fills the result with zeros.
+
+  The time is wonderful. It is less than the GPU needs just to read that many numbers from its memory.
+  Then the comparison with the reference finds millions of wrong sums.
 predict:
-  question: What did the timer measure?
+  question: What lies between the two events, and so gets timed?
   choices:
     - text: A kernel that ran out of time and was cut off
-      reason: A kernel that is cut off raises an error at the next wait.
-    - text: The first few blocks only
-      reason: A launch is accepted whole or refused whole.
-    - text: Two events with nothing between them
+      reason: If a kernel were cut off, the copy back would fail with an error code. Here it succeeds.
+    - text: Only the first few blocks of the kernel
+      reason: >-
+        CUDA accepts a launch whole or refuses it whole. It never runs just the blocks that fit its
+        limits.
+    - text: No work at all
       right: true
-      reason: The launch was refused, so there was no kernel to time.
+      reason: CUDA refused the launch, so there was no kernel between the two events.
 hints:
-  - Did the kernel run at all?
-  - Work out the grid's two dimensions. They do not have the same limit.
-  - A grid has at most 65,535 blocks in y. Launch a modest grid in x, and let each thread stride over the array.
+  - Did the kernel run at all? Look at the error code of the launch in the Run step.
+  - >-
+    Work out how many blocks the grid has in x and in y. The two directions do not have the same limit.
+  - >-
+    A grid may have at most 65,535 blocks in y. Launch a few thousand blocks in x alone, and give the
+    kernel a grid-stride loop. Check the launch, too.
 explanation: |
-  A grid may have 2,147,483,647 blocks in x, but only 65,535 in y and z. One more, and the driver
-  refuses the launch. A grid-stride loop frees the grid's size from the data's: any grid covers any
-  n, on any card.
+  A grid may have 2,147,483,647 blocks in x, but only 65,535 in y and in z. The broken program lines its
+  blocks up along y, and needs more than that. CUDA refuses the launch, and nothing asks
+  `cudaGetLastError` about it. The result keeps the zeros that it was filled with.
 
-  Here {broken.check.c.wrong} of {broken.check.c.total} sums are wrong.
+  In this run {broken.check.c.wrong} of {broken.check.c.total} sums are wrong.
 
-  The broken program timed {broken.report.timed}; the real work takes {fixed.report.timed}.
+  The broken program measured {broken.report.timed} for doing nothing. The real work takes
+  {fixed.report.timed}.
 
-  The original program had 2,097,152 blocks in x. Its author had a Titan X but built for `sm_20`,
-  where x too stops at 65,535, and saw 350,576,933 errors and 121 µs.
-rule: Distrust a time that beats the memory bandwidth, and write grid-stride loops.
-tools: Compute Sanitizer's memcheck reports the failed launch. A profiler shows no kernel at all.
+  The fixed kernel uses a grid-stride loop, in which each thread goes on to further elements until the
+  array ends. A grid of any size then covers an array of any length, so you can choose a grid that every
+  GPU allows.
+
+  You can test a time before you believe it. Each sum reads 8 bytes and writes 4, so divide 12 bytes for
+  each sum by the time. A long array cannot move faster than the GPU's memory bandwidth, which is the
+  most bytes that its memory can deliver in a second.
+rule: >-
+  Check the launch and the result before you believe a time. Use a grid-stride loop, so that the grid
+  need not grow with the data.
+tools: >-
+  Compute Sanitizer, NVIDIA's tool that watches a running program for mistakes, reports the refused
+  launch. Nsight Systems, NVIDIA's tool that draws a program's work along a time axis, shows no kernel
+  at all.
 teacher_notes: >-
-  Have the room divide the bytes moved by the broken time before you show any code. The answer is
-  far beyond any card.
+  Before you show any code, have the class divide the bytes moved by the broken program's time, and
+  compare that with the memory bandwidth on the GPU's data sheet. The last two experiments show that the
+  limit in x was once 65,535 too.
 teaches: [refused-launch]
 cure: reshape-grid
 codes: [1, 9]
 settings:
   - {name: n, about: Numbers in each vector, min: 1, max: 1073741824}
   - {name: block, about: Threads in a block, min: 1, max: 1024}
-  - {name: columns, about: Blocks along the broken grid's x, min: 1, max: 4194304}
+  - {name: columns, about: Blocks in x of the broken program's grid, min: 1, max: 4194304}
   - {name: seed, about: Chooses the inputs, min: 0, max: 1000000}
 expect:
   broken: {ok: false, errors: [1], wrong: [c], finding: refused-launch}
@@ -55,16 +76,21 @@ expect:
 sim: {set: {n: 262144, block: 4}}
 experiments:
   - title: One block fewer
-    about: "65,535 blocks in y are legal."
+    about: >-
+      This vector needs exactly 65,535 blocks in y. That is allowed, so the broken program is right.
     set: {n: 67107840}
     expect: {broken: {ok: true}}
-  - title: The original grid
-    about: "2,097,152 blocks in x are legal today."
+  - title: Two million blocks in x
+    about: >-
+      A vector eight times as long gets 2,097,152 blocks, all in x. Today's GPUs allow that, so both
+      programs are right.
     set: {n: 536870912, block: 256, columns: 2097152}
     needs: {memory_mib: 7000}
     expect: {broken: {ok: true}, fixed: {ok: true}}
-  - title: The original on a GTX 480
-    about: There x stops at 65,535 too. The stride loop does not care.
+  - title: The same grid on an older GPU
+    about: >-
+      On the GTX 480, a GPU from 2010, x also stops at 65,535. With its limits the broken launch is
+      refused, and the grid-stride loop still works.
     set: {n: 536870912, block: 256, columns: 2097152}
     card: gtx-480
     needs: {memory_mib: 7000}

@@ -6,40 +6,55 @@ chapter: Five silent failures
 title: Shadowed index
 symptom: No errors, wrong answers, and slow
 story: |
-  You made a kernel out of a CPU loop, and this time you check the launch. Every call returns
-  `cudaSuccess`.
+  You have a CPU function that moves a cloud of atoms one step through time, and you turn it into a
+  kernel. The array `pos` holds the x, y and z coordinates of every atom. This time you check the launch
+  too, and every call returns `cudaSuccess`.
 
-  Yet nearly every position is wrong, the wrong values change from run to run, and the GPU is slower
-  than the loop that it replaced.
+  Yet nearly every coordinate is wrong, and on a GPU the wrong values change from one run to the next.
+  The kernel is also surprisingly slow.
 predict:
-  question: How many times is `pos[0]` updated?
+  question: How many times does one launch of this kernel assign to `pos[0]`?
   choices:
-    - text: Once, by thread 0
-      reason: That was the plan. Look at which `i` the body uses.
-    - text: Once by every thread
+    - text: Once, in thread 0
+      reason: >-
+        That was the plan. But the `i` in `pos[i]` is the counter of the loop, and not the global index.
+    - text: Once in every thread
       right: true
-      reason: Each thread runs the whole loop, from element 0.
+      reason: Every thread runs the whole loop, and the loop starts at element 0.
     - text: Never
-      reason: The kernel runs, and the loop starts at 0.
+      reason: The launch succeeds, and the first turn of the loop assigns to `pos[0]`.
 hints:
-  - The compiler has a warning for you. Read it.
-  - How many variables called `i` does the kernel have?
-  - The grid replaces the loop. Change the `for` into `if (i < count)`.
+  - The compiler prints a warning about this kernel, which the Run step shows. Read it.
+  - How many variables called `i` does the kernel have? Which of them does `pos[i]` use?
+  - >-
+    The threads take the place of the loop. Change the line with `for` into the guard
+    `if (i < count) {`.
 explanation: |
-  `for (int i = 0; …)` declares a second `i`, which hides the thread's own. So every thread steps
-  every coordinate, and they all race with each other. In CUDA the grid is the loop: a thread does
-  one turn of it.
+  `for (int i = 0; …)` declares a second variable called `i`, which hides the thread's own. C calls this
+  shadowing. The global index is never used, and so every thread moves every coordinate.
+
+  Many threads now read and write the same element, in an order that nothing controls. This is called a
+  race. An element moves once or many times, depending on which thread gets there when, so the result
+  differs between runs. A few elements can even come out right by luck.
 
   In this run {broken.check.pos.wrong} of {broken.check.pos.total} coordinates are wrong.
 
-  The broken kernel took {broken.kernel}, and the fixed one {fixed.kernel}.
-rule: When a loop becomes a kernel, the loop goes and its body stays. Read the compiler's warnings.
+  Each thread also does the work that was meant for the whole grid. The broken kernel took
+  {broken.kernel}, and the fixed one {fixed.kernel}.
+
+  When a loop becomes a kernel, the grid takes the place of the loop. Each thread does one turn of it,
+  and the loop's condition becomes the guard.
+rule: >-
+  When you turn a loop into a kernel, keep its body and let the global index replace its counter. Read
+  the compiler's warnings.
 tools: >-
-  Compute Sanitizer's four tools report nothing, since racecheck looks only at shared memory. nvcc
-  warns that `i` is never referenced.
+  NVIDIA's compiler, nvcc, warns that `i` is declared but never referenced. Compute Sanitizer, NVIDIA's
+  tool that watches a running program for mistakes, reports nothing, because it does not look for races
+  in memory that comes from `cudaMalloc`.
 teacher_notes: >-
-  Open the thread map. The fixed program is a diagonal, and the broken one a solid block. Rerun to
-  show that the wrong values change.
+  The picture of the threads shows which thread touches which element. The fixed program draws a
+  diagonal, and the broken one fills the whole square. On a GPU, run it twice to show that the wrong
+  values change.
 teaches: [shadowed-index]
 settings:
   - {name: n, about: Atoms, min: 1, max: 40000, sweep: [100, 1000, 10000]}
@@ -50,7 +65,9 @@ expect:
 sim: {set: {n: 160}}
 experiments:
   - title: Ten atoms
-    about: "A tiny input does not hide it: a whole block still runs the loop."
+    about: >-
+      With only 30 coordinates, many can come out right by luck. All 256 threads of the one block still
+      run the whole loop.
     set: {n: 10}
     expect: {broken: {ok: false, finding: shadowed-index}, fixed: {ok: true}}
 trials:

@@ -6,46 +6,71 @@ chapter: Five silent failures
 title: Unsynchronized launches
 symptom: Fast for 500 steps, then a cliff
 story: |
-  Your simulation of a magnet makes two launches for each sweep, and you time every sweep on the
-  host.
+  Your program simulates a magnet as a square of tiny magnets, called spins, which each point up or
+  down. A sweep is one step of the simulation, in which every spin gets its chance to flip. It takes two
+  launches of a kernel that you know to be right.
 
-  The first five hundred take a few microseconds each. Then, always at about the same step, they
-  become a hundred times slower. And after the program prints "done", it sits there for a while
-  before it ends.
+  You time every sweep with the host's clock, `now_us()`, which counts microseconds. The first 500
+  sweeps or so take a few microseconds each. Then, always at about the same sweep, the time jumps up
+  like a cliff, and stays there.
+
+  One more thing is odd. After the program prints "done", there is a pause before it ends.
 predict:
-  question: What changes near step 512?
+  question: What changes at about sweep 512?
   choices:
-    - text: The GPU heats up and slows its clock
-      reason: That would come gradually, and not at the same step each time.
+    - text: The GPU gets hot, and slows itself down
+      reason: Heat would slow it gradually, and not at the same sweep in every run.
     - text: The magnet reaches a state that is harder to compute
-      reason: Every sweep does the same work.
+      reason: Every sweep tries the same number of flips, so the work hardly changes.
     - text: Nothing on the GPU; the host starts to wait
       right: true
-      reason: The queue of launches is full, so each new one waits for a place.
+      reason: >-
+        Launches stand in a queue until the GPU gets to them. That queue is now full, so each new launch
+        has to wait for a place.
 hints:
-  - What has happened by the time that a launch returns?
-  - Look at the timeline. Where is the GPU when the program prints "done"?
-  - Call `cudaDeviceSynchronize()` before you stop the timer.
+  - When a launch returns to the host, how much of its kernel has run?
+  - Look at the timeline in the Run step. What is the GPU doing when the program prints "done"?
+  - >-
+    Put `CUDA_CHECK(cudaDeviceSynchronize());` after the loop, before the line that computes `total_ms`.
 explanation: |
-  A launch only puts work in a queue. The early steps time that, and nothing else. Once the queue is
-  full, each launch waits for an older one to finish, and the steps show the GPU's true pace. When
-  the loop ends a whole queue of work is still to do, so the total is false too.
+  A launch does not wait for its kernel. It puts the kernel in a queue, a waiting line that the GPU
+  works through in order, and returns at once. So the early sweeps look fast only because the host's
+  clock times the queueing, and not the work.
 
-  In this run the queue was full after {broken.stall} launches, at two a sweep.
+  The queue holds about a thousand launches, and the host fills it much faster than the GPU empties it.
+  From then on, each launch must wait until an older kernel has finished. That is the cliff: the slow
+  times after it are the GPU's true pace.
 
-  The broken program claims {broken.report.claimed}, and the fixed one {fixed.report.claimed}.
-  Waiting makes the time honest, not shorter: the kernels took {broken.kernel} and {fixed.kernel}.
-rule: Wait for the device before you read a host clock, or time with CUDA events.
+  In this run the queue was full after {broken.stall} launches, and a sweep makes two.
+
+  When the loop ends, the queue is still full. The broken program stops its clock and prints "done" with
+  all that work yet to do. The pause comes from the copy back, which waits for it. The fixed program
+  calls `cudaDeviceSynchronize()` first, and so stops its clock when the GPU has finished.
+
+  The broken program claims {broken.report.claimed}, and the fixed one {fixed.report.claimed}. Their
+  kernels took {broken.kernel} and {fixed.kernel}. Waiting makes the time true, and does not make the
+  work any shorter.
+
+  **The fixed program has the cliff too.** It waits only once, after the loop, so inside the loop it
+  fills the queue in just the same way. That does no harm, since a full queue keeps the GPU busy. To get
+  a true time for each sweep, wait inside the loop as well. The cliff then goes, because every sweep
+  shows the slow, true time.
+rule: >-
+  A launch returns before its kernel has run. Call `cudaDeviceSynchronize()` before you read the host's
+  clock to time the GPU's work.
 tools: >-
-  Compute Sanitizer reports nothing, since nothing is illegal. Nsight Systems shows the host running
-  ahead of the GPU.
+  Compute Sanitizer, NVIDIA's tool that watches a running program for mistakes, reports nothing, since
+  the program breaks no rule. Nsight Systems, NVIDIA's tool that draws a program's work along a time
+  axis, shows the host running far ahead of the GPU.
 teacher_notes: >-
-  Show the curve first and collect theories. Both programs have the cliff; only the total differs.
-  With 200 sweeps the cliff vanishes and the claim is at its most absurd.
+  Show the curve of the sweeps' times, and collect theories. Both programs have the cliff, so go on to
+  the timeline, and compare where each says "done" with where the GPU finishes. Ask how to get rid of
+  the cliff, and whether the program would be any faster for it. With 200 sweeps the queue never fills,
+  and the claimed time is at its most absurd.
 teaches: [unwaited-work]
 codes: [600]
 settings:
-  - {name: n, about: Spins along each side, min: 24, max: 4800}
+  - {name: n, about: Spins along each side of the magnet, min: 24, max: 4800}
   - {name: sweeps, about: Sweeps of two launches each, min: 1, max: 20000}
   - {name: hits, about: Tries for each spin in a sweep, min: 1, max: 200}
   - {name: seed, about: Chooses the inputs, min: 0, max: 1000000}
@@ -55,11 +80,15 @@ expect:
 sim: {set: {n: 24, sweeps: 600, hits: 1}}
 experiments:
   - title: Stop before the cliff
-    about: The queue never fills, and the claimed time is almost nothing.
+    about: >-
+      The 400 launches of 200 sweeps all fit in the queue. The broken program never waits in its loop,
+      and claims a tiny part of the true time.
     set: {sweeps: 200}
     expect: {broken: {ok: false, finding: unwaited-work}, fixed: {ok: true}}
-  - title: "The original 2,000 sweeps"
-    about: The cliff stays put, and the claim is short by the same amount.
+  - title: A longer run
+    about: >-
+      With 2,000 sweeps the cliff stays where it was. The broken total still leaves out one full queue
+      of work, which is now a smaller share of the whole.
     set: {sweeps: 2000}
     expect: {broken: {ok: false, finding: unwaited-work}, fixed: {ok: true}}
 trials:

@@ -6,37 +6,50 @@ chapter: Five silent failures
 title: Never written back
 symptom: Everything succeeds, and nothing changes
 story: |
-  You have learned to check everything: the launch, the wait and the copy back. All three say
-  `cudaSuccess`, and the profiler shows that the kernel ran.
+  Your kernel moves a cloud of atoms one step through time, with one thread for each coordinate in the
+  array `pos`.
 
-  The positions that come back are the ones that you sent.
+  You have learned to check everything. The allocations, the copies, the launch and the wait for the
+  kernel all return `cudaSuccess`, so the kernel did run.
+
+  Yet the positions that come back are exactly the ones that you sent.
 predict:
-  question: Where is the new position when the kernel ends?
+  question: Where are the new positions when the kernel has ended?
   choices:
-    - text: On the device, but the copy fetches the wrong buffer
-      reason: The copy reads `d_pos`, as it should.
-    - text: In a cache that was never flushed
-      reason: A finished kernel's stores are always visible to a later copy.
+    - text: In device memory, but the copy back reads another array
+      reason: The copy back reads `d_pos`, which is the array that the kernel was given as `pos`.
+    - text: Still on their way to device memory
+      reason: Everything that a kernel writes has arrived before a later `cudaMemcpy` reads it.
     - text: Nowhere
       right: true
-      reason: It went to a local variable, which ended with the thread.
+      reason: >-
+        Each new position went into the local variable `x`, which vanished when its thread ended.
 hints:
-  - The copy back is innocent. What is in `d_pos` before it?
-  - List the kernel's stores to memory. Which arrays do they change?
-  - "`x` is a copy of `pos[i]`. Store `next` in `pos[i]`."
+  - The copy back is right. What does `d_pos` hold just before it?
+  - >-
+    List the assignments in the kernel. Which of them change an array, and which change only a local
+    variable?
+  - "`x` is only a copy of `pos[i]`. Replace `x = next;` with `pos[i] = next;`."
 explanation: |
-  `float x = pos[i]` copies a value into a register. Assigning to `x` changes the register, and not
-  the array. The compiler sees that nobody uses the result, and may not even compute it.
+  `float x = pos[i]` copies a value out of the array into a local variable, which belongs to one thread
+  and ends with it. `x = next` then changes that copy, and not the array, just as it would in any C
+  function. Nothing in the kernel writes to `pos`.
 
-  Here {broken.check.pos.untouched} of {broken.check.pos.total} coordinates came back untouched.
+  In this run {broken.check.pos.untouched} of {broken.check.pos.total} coordinates came back with their
+  starting values.
+
+  No error code can tell you this. A kernel that throws its result away breaks no rule, and CUDA cannot
+  know what you meant it to do. Only the comparison with the reference shows that the answer is wrong.
 rule: >-
-  Success codes say that the calls were legal. Only a comparison with a reference says that the
-  answer is right.
+  `cudaSuccess` says only that a call was allowed. To know that the answer is right, compare it with a
+  reference.
 tools: >-
-  Compute Sanitizer reports nothing, since every access is valid. A check against the CPU finds it
-  at once.
+  Compute Sanitizer, NVIDIA's tool that watches a running program for mistakes, reports nothing, since
+  every read and write stays inside its array. A comparison with a reference from the CPU shows the
+  fault at once.
 teacher_notes: >-
-  The symptom is that of lesson 1, and the cause is not. Ask what in the trace tells the two apart.
+  The symptom is the same as in lesson 1, and the cause is not. Ask what in the list of calls tells the
+  two apart. In the picture of the threads, the broken kernel reads `d_pos` and never writes it.
 teaches: [never-stored]
 settings:
   - {name: n, about: Atoms, min: 1, max: 10000000}
@@ -46,7 +59,8 @@ expect:
   fixed: {ok: true}
 experiments:
   - title: One atom
-    about: Three coordinates are enough to see it.
+    about: >-
+      The three coordinates of one atom are enough to show the fault. A tiny input is a good first test.
     set: {n: 1}
     expect: {broken: {ok: false, wrong: [pos]}, fixed: {ok: true}}
 trials:

@@ -6,36 +6,58 @@ chapter: Between host and device
 title: Wrong copy direction
 symptom: The energy is always zero
 story: |
-  The atoms move correctly now, so you add up their kinetic energy on the GPU, with an atomic sum.
+  Your kernel moves the atoms correctly. Now you also want their kinetic energy, which is one number
+  that says how much motion there is in the whole cloud.
 
-  The positions are still right. The energy is 0.0, for any number of atoms.
+  Each thread works out its coordinate's share with `kinetic`, and adds it to a total in device memory.
+  It does so with `atomicAdd(p, x)`, which is `*p += x` done as one unbreakable step, so that threads
+  that add at the same moment do not spoil each other's sums.
+
+  The positions are still right. But the program prints an energy of 0.0, however many atoms there are.
 predict:
-  question: What does the device's `d_energy` hold when the program prints?
+  question: What does `d_energy`, the total on the device, hold when the program prints?
   choices:
     - text: The right total
       right: true
-      reason: The kernel is fine. The total never reaches the host.
-    - text: Zero, since atomics do not work on doubles
-      reason: They have since compute capability 6.0.
+      reason: The kernel adds it up correctly. The total just never reaches the host.
+    - text: Zero, since `atomicAdd` does not work on a `double`
+      reason: >-
+        It does work on a `double` on today's GPUs. Where it does not, the program does not compile.
     - text: Zero, since the last copy overwrote it
-      reason: That copy is refused, so it changes nothing.
+      reason: CUDA refuses that copy, so it changes nothing on either side.
 hints:
-  - One call fails. Which?
-  - Compare the last copy with the one above it.
-  - The energy travels from the device to the host. Say `cudaMemcpyDeviceToHost`, and check the code.
+  - One call in the Run step has an error code other than 0. Which is it?
+  - Compare the last copy with the copy just before it. Which way should each of them go?
+  - >-
+    The energy travels from the device to the host. Write `cudaMemcpyDeviceToHost` in the last copy, and
+    put the call inside `CUDA_CHECK`.
 explanation: |
-  The last copy names a host destination and a device source, but says `cudaMemcpyHostToDevice`. The
-  runtime sees the contradiction, copies nothing and returns 1. Nobody reads that, so the host's
-  variable keeps its first value.
+  `cudaMemcpy` takes the destination, the source, the size and the direction. In the last copy the
+  destination is on the host and the source is on the device, but the direction says
+  `cudaMemcpyHostToDevice`. CUDA sees the contradiction, copies nothing, and returns error code 1. This
+  is the one copy that the program does not check, so it goes on and prints the zero that `energy`
+  started with.
 
-  The program printed {broken.check.energy.got} for an energy of {broken.check.energy.want}.
+  The program printed {broken.check.energy.got}, where the true energy is {broken.check.energy.want}.
+
+  You can also give the direction as `cudaMemcpyDefault`. CUDA then works it out from the two pointers.
+
+  The fixed program is right, but its way of adding is slow. Every thread calls `atomicAdd` on the same
+  number, and those additions must take turns. Here that makes {fixed.check.pos.total} turns, one after
+  another. The faster way is a reduction: each block first adds up its own threads' shares, and then
+  calls `atomicAdd` once. You will write one in exercise-12.
+
+  The kernel took {fixed.kernel} here. Lesson 7 times the same kernel with and without these additions.
 rule: >-
-  Check the code of every copy. The destination comes first, and `cudaMemcpyDefault` lets the
-  pointers decide.
-tools: Compute Sanitizer's memcheck reports the failed call. So does checking its code.
+  Check the error code of every copy. The destination comes first, and the direction must agree with the
+  two pointers.
+tools: >-
+  `CUDA_CHECK` around the copy is all that it takes. Compute Sanitizer, NVIDIA's tool that watches a
+  running program for mistakes, also reports the failed call.
 teacher_notes: >-
-  Ask how the line came to be. It was copied from the upload, and two of its three directional parts
-  were changed.
+  Ask how such a line comes about. Someone copies the line that sends the total to the device, swaps the
+  two pointers, and forgets the direction. The experiment shows how the kernel's time grows when every
+  thread adds to one number, which leads on to exercise-12.
 teaches: [wrong-copy-direction]
 codes: [1, 21]
 settings:
@@ -46,7 +68,9 @@ expect:
   fixed: {ok: true}
 experiments:
   - title: A million atoms
-    about: A result that ignores its input was never delivered.
+    about: >-
+      The energy is still exactly 0.0. When a result ignores its input, suspect that it never arrived.
+      See also how long the kernel takes, with three million additions taking turns.
     set: {n: 1000000}
     expect: {broken: {ok: false, wrong: [energy]}, fixed: {ok: true}}
 trials:

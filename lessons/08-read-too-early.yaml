@@ -4,41 +4,68 @@ number: 8
 name: read-too-early
 chapter: Between host and device
 title: Read too early
-symptom: An optimization freezes the log
+symptom: A small speed-up freezes the log
 story: |
-  Your magnet's energy log was right. Then you followed a tuning guide, and put the host's copy of
-  the energy in pinned memory.
+  Your program simulates a magnet as a square of tiny magnets, called spins. In each sweep, two launches
+  give every spin its chance to flip. The program then fetches the magnet's energy, a number that falls
+  as the spins line up, with `cudaMemcpyAsync`, a relative of `cudaMemcpy`. It keeps these energies in a
+  log, and the log was right.
 
-  The final spins are still right, but the log now shows the starting energy, sweep after sweep.
+  Then you read that copies are faster with pinned memory, which comes from `cudaMallocHost`. Ordinary
+  memory, from `malloc`, is called pageable. So you made `energy` point to pinned memory.
+
+  The final spins are still right, and no call fails. But the log now shows the starting energy, sweep
+  after sweep.
 predict:
-  question: Why did it work before the memory was pinned?
+  question: Why was the log right while `energy` pointed to pageable memory?
   choices:
-    - text: Pinned memory is cached, and the cache is stale
-      reason: The hardware keeps pinned memory coherent.
-    - text: The copy used to block, though it was never promised to
+    - text: With pinned memory, the CPU keeps reading an old copy of its own
+      reason: >-
+        Once a copy into pinned memory has finished, the CPU sees the new value, as with any other
+        memory.
+    - text: The copy used to wait, though it never promised to
       right: true
-      reason: A copy to pageable memory returns only when it is done.
-    - text: Pinned memory lives on the GPU
-      reason: It is host memory that the system may not move.
+      reason: >-
+        Into pageable memory, `cudaMemcpyAsync` returns only when the copy is done. Into pinned memory,
+        it returns at once.
+    - text: Pinned memory is on the GPU, where the host cannot read it
+      reason: >-
+        Pinned memory is host memory. It differs only in that the operating system may not move it.
 hints:
-  - What does the `Async` in the copy's name promise?
-  - When the host reads `*energy`, how far has the GPU come?
-  - Call `cudaStreamSynchronize(0)` between the copy and the read.
+  - >-
+    `Async` is short for asynchronous, which means that a call may return before its work is done. What
+    does that mean for the next line?
+  - When the host reads `*energy`, how far has the GPU come with the two kernels and the copy?
+  - >-
+    Put `CUDA_CHECK(cudaStreamSynchronize(0));` between the copy and the read. It waits for all the work
+    that this program has queued.
 explanation: |
-  `cudaMemcpyAsync` joins the queue behind the two kernels, and returns. The host reads the buffer
-  long before the copy has run. With pageable memory the driver has to stage the bytes and so waits,
-  which hid the missing wait.
+  `cudaMemcpyAsync` is asynchronous: like a launch, it puts its work in a queue and returns. CUDA calls
+  such a queue a stream, and uses stream 0 unless you name another. The copy stands in that stream
+  behind two kernels. The host reads `*energy` on the very next line, long before the copy has run, and
+  finds the old value.
 
-  In this run {broken.check.energy.wrong} of {broken.check.energy.total} logged energies are wrong.
-rule: After an asynchronous copy, wait for its stream before the host touches the buffer.
-tools: Compute Sanitizer reports nothing, since it does not watch the host's reads.
+  In this run {broken.check.energy.wrong} of the {broken.check.energy.total} energies in the log are
+  wrong.
+
+  Why did pageable memory hide this? The operating system may move pageable memory at any time, so the
+  GPU cannot write to it directly. CUDA has to fetch the bytes and put them in place itself, and the
+  call waits for that. Pinned memory is host memory that may not be moved. The GPU can write to it
+  later, unaided, so the call has no reason to wait.
+
+  The fixed program calls `cudaStreamSynchronize(0)`, which waits until everything in stream 0 is done.
+  `cudaDeviceSynchronize()` or a plain `cudaMemcpy` would do as well.
+rule: After an asynchronous copy, wait for it to finish before the host reads or changes that memory.
+tools: >-
+  Compute Sanitizer, NVIDIA's tool that watches a running program for mistakes, reports nothing, since
+  it does not watch what the host reads.
 teacher_notes: >-
-  Run the pageable experiment first, and ask whether that program is correct. It gives right answers
-  by accident.
+  Run the experiment with pageable memory first, and ask whether that program is correct. It gives the
+  right answers, but only because of a wait that CUDA does not promise.
 teaches: [read-too-early]
 codes: [600]
 settings:
-  - {name: n, about: Spins along each side, min: 24, max: 480}
+  - {name: n, about: Spins along each side of the magnet, min: 24, max: 480}
   - {name: sweeps, about: Sweeps to log, min: 1, max: 200}
   - {name: hits, about: Tries for each spin in a sweep, min: 1, max: 200}
   - {name: pinned, about: "1 for pinned memory, 0 for pageable", min: 0, max: 1}
@@ -49,7 +76,9 @@ expect:
 sim: {set: {hits: 4}}
 experiments:
   - title: Pageable memory
-    about: The same missing wait, and the right log by accident.
+    about: >-
+      The broken program still has no wait of its own. Its log is right by accident, because a copy into
+      pageable memory waits.
     set: {pinned: 0}
     expect: {broken: {ok: true}, fixed: {ok: true}}
 trials:

@@ -6,38 +6,61 @@ chapter: Covering the data
 title: Swapped launch
 symptom: It fails in three ways, depending on n
 story: |
-  Your card has 448 cores, so you divide the work by 448. With a middling number of atoms the result
-  is nearly right, but for a few at the end.
+  Your kernel moves a cloud of atoms, with one thread for each coordinate. Your GPU has 448 cores, the
+  units that do its arithmetic, and you wrote the launch with that number in mind. You check the launch
+  with `CUDA_WARN`, which prints a failure and lets the program go on.
 
-  With many atoms nothing moves. With very few, the program dies of a "Floating point exception".
+  With 30,000 atoms the result is right, except for a few atoms at the end. With 160,000 atoms the
+  program prints "invalid argument", and nothing moves. With 100 atoms it crashes with a "Floating point
+  exception".
 predict:
-  question: In `step<<<width, groups>>>`, which number is held to 1,024?
+  question: In `step<<<width, groups>>>`, which number may be at most 1,024?
   choices:
     - text: "`width`"
-      reason: The first number counts blocks, and may be huge.
+      reason: The first number in a launch counts the blocks, and there may be millions of those.
     - text: "`groups`"
       right: true
-      reason: The second counts a block's threads, and here it grows with n.
-    - text: Their product
-      reason: A grid may hold billions of threads.
+      reason: >-
+        The second number in a launch counts the threads in each block. Here it grows with the number of
+        atoms.
+    - text: The two multiplied together
+      reason: That is the number of threads in the whole grid, which may run into billions.
 hints:
-  - Which of the two numbers should grow with the data?
-  - The order is `<<<blocks, threads>>>`. And what does the division do with a remainder?
-  - Launch `(md.count + width - 1) / width` blocks of `width` threads.
+  - Which of the two numbers in a launch should grow with the data, and which should stay the same?
+  - >-
+    The order is `<<<blocks, threads>>>`. Also, what does a division of two `int`s do with the
+    remainder?
+  - >-
+    Set `width` to 256 and `groups` to `(md.count + width - 1) / width`. Then launch
+    `step<<<groups, width>>>`.
 explanation: |
-  The launch makes 448 blocks, and lets the block's size grow with the data. Below 448 coordinates
-  that size is 0, and from 459,200 on it is over 1,024: both are refused. In between the launch is
-  legal, but the division rounds down and drops a tail.
+  The two numbers of the launch are the wrong way round. It always makes 448 blocks, and lets the size
+  of a block grow with the data. That fails in three ways.
 
-  In this run {broken.check.pos.wrong} of {broken.check.pos.total} coordinates are wrong.
+  With fewer than 448 coordinates, `md.count / width` is 0, and CUDA refuses a block of no threads. The
+  `printf` then divides by that zero. "Floating point exception" is the host's misleading name for
+  dividing a whole number by zero.
 
-  "Floating point exception" is the host's name for an integer division by zero. The number of cores
-  has no place in a launch.
-rule: Fix the block's size, and let the number of blocks grow with the data, rounded up.
-tools: Compute Sanitizer's memcheck reports the refused launch, and nothing for the dropped tail.
+  With 459,200 coordinates or more, a block has over 1,024 threads, and CUDA refuses that too.
+
+  In between, the launch is allowed. But the division rounds down, so the remaining coordinates get no
+  thread.
+
+  This run has {broken.check.pos.total} coordinates, and {broken.check.pos.wrong} of them are wrong.
+
+  The number of cores has no place in a launch, because the GPU shares out the blocks among its cores by
+  itself. The fixed program uses blocks of 256 threads, a good size on any GPU, and rounds the number of
+  blocks up. It also stops if the launch fails.
+rule: >-
+  Keep the size of a block fixed, at 256 for example. Let the number of blocks grow with the data, and
+  round it up.
+tools: >-
+  Compute Sanitizer, NVIDIA's tool that watches a running program for mistakes, reports a refused
+  launch. It reports nothing when the launch is allowed and the last coordinates get no thread.
 teacher_notes: >-
-  Sweep n and have the room explain each row. At 448 atoms the division is exact, which is how such
-  a program passes its first test.
+  Run at each of the listed values of `n`, and have the class explain each row. With 448 atoms the
+  division leaves no remainder and the result is right, which is how such a program passes its first
+  test.
 teaches: [swapped-launch]
 codes: [1, 9]
 settings:
@@ -48,11 +71,14 @@ expect:
   fixed: {ok: true}
 experiments:
   - title: Too few atoms
-    about: Blocks of 0 threads, and then a division by zero on the host.
+    about: >-
+      100 atoms have 300 coordinates, and 300 / 448 is 0. The launch is refused, and then the host
+      divides by zero.
     set: {n: 100}
     expect: {broken: {ok: false, errors: [1], ending: crashed}, fixed: {ok: true}}
   - title: In between
-    about: No error, and the last few coordinates untouched.
+    about: >-
+      No call fails. But 448 blocks of 200 threads are 400 threads too few for 90,000 coordinates.
     set: {n: 30000}
     expect: {broken: {ok: false, errors: [], finding: grid-too-small}, fixed: {ok: true}}
 trials:

@@ -6,35 +6,51 @@ chapter: Covering the data
 title: Grid too small
 symptom: Only some of the atoms move
 story: |
-  You print the first ten atoms, and they match the CPU. No call fails.
+  Your kernel moves a cloud of `md.n` atoms one step through time. The array `pos` holds the x, y and z
+  of the first atom, then those of the second, and so on, which makes `md.count` numbers.
 
-  In the animation, though, one part of the cloud drifts off while the rest hangs frozen in space.
+  You print the first ten atoms, and they match the reference. Every allocation, copy and launch is
+  checked, and none of them fails.
+
+  But when you draw the whole cloud, only some of the atoms have moved. The others hang frozen in space.
 predict:
-  question: Which coordinates are left behind?
+  question: Which coordinates are left where they were?
   choices:
-    - text: Every y and z
-      reason: Threads take neighbouring elements, whatever those mean.
+    - text: The y and z of every atom
+      reason: >-
+        Thread 0 takes element 0, thread 1 takes element 1, and so on. The threads do not know which
+        elements are x, y or z.
     - text: The last two thirds of the array
       right: true
-      reason: There is a thread for each atom, but an element for each coordinate.
-    - text: A different set on each run
-      reason: Nothing here depends on timing.
+      reason: >-
+        The grid has about one thread for each atom, but the array has three elements for each atom. The
+        threads cover its first third.
+    - text: Different ones in each run
+      reason: >-
+        A thread always gets the same global index, so the same elements are left out every time.
 hints:
-  - Where in the array does the right part end?
-  - Compare the number of threads with the kernel's `count`.
-  - Size the grid from `md.count`, not from `md.n`.
+  - Look at the result in the Run step. Where in the array does the right part end?
+  - How many threads does the launch start? Compare that with the kernel's `count`.
+  - Work out the number of blocks from `md.count`, and not from `md.n`.
 explanation: |
-  Each thread steps one coordinate, and n atoms have 3n. The grid was sized for n. The guard `i >=
-  count` protects against too many threads; nothing protects against too few.
+  Each thread moves one coordinate, and every atom has three. The broken program works out its grid from
+  the number of atoms, so it starts only about a third of the threads that it needs.
 
-  Here {broken.check.pos.untouched} of {broken.check.pos.total} coordinates are untouched.
+  In this run {broken.check.pos.untouched} of {broken.check.pos.total} coordinates still hold their
+  starting values.
+
+  CUDA cannot notice this, because it does not know how many elements you meant to cover. The guard
+  `if (i >= count) return;` does not help either. It stops spare threads, but cannot make up for missing
+  ones. A grid-stride loop can, since it covers the whole array with a grid of any size.
 rule: >-
-  Size the grid from the same number that the kernel's guard uses, and check the end of the array,
-  not only its start.
-tools: Compute Sanitizer reports nothing, since work that is not done breaks no rule.
+  Work out the grid from the same number that the kernel's guard uses. Check the end of an array as well
+  as its start.
+tools: >-
+  Compute Sanitizer, NVIDIA's tool that watches a running program for mistakes, reports nothing, since
+  leaving work undone breaks no rule. A comparison of the whole array with a reference shows it.
 teacher_notes: >-
-  The thread map shows the bare two thirds. The experiments give the same fault in its two other
-  common forms.
+  The picture of the threads shows the two thirds of the array that no thread touches. The experiments
+  show two other common ways to get too few threads: rounding down, and a fixed number of blocks.
 teaches: [grid-too-small]
 cure: more-blocks
 settings:
@@ -46,11 +62,15 @@ expect:
   fixed: {ok: true}
 experiments:
   - title: Rounding down
-    about: "90,000 / 256 is 351 blocks, and a tail is left."
+    about: >-
+      In whole numbers, 90,000 / 256 is 351. That many blocks leave the last 144 coordinates without a
+      thread.
     set: {blocks: 351}
     expect: {broken: {ok: false, finding: grid-too-small}}
-  - title: A cap of 512 blocks
-    about: Enough for a small test, and not for 100,000 atoms.
+  - title: Always 512 blocks
+    about: >-
+      512 blocks of 256 threads cover 131,072 coordinates. That is enough for a small test, but 100,000
+      atoms have 300,000.
     set: {n: 100000, blocks: 512}
     expect: {broken: {ok: false, finding: grid-too-small}, fixed: {ok: true}}
 trials:

@@ -6,37 +6,54 @@ chapter: Covering the data
 title: Stale input
 symptom: Right for one step, then it drifts
 story: |
-  One step matches the CPU exactly, so you put it in a loop. The host works out the forces, and the
-  GPU moves the atoms.
+  Your program moves a cloud of atoms through time. In each step the host works out the force on every
+  atom from its position, and the GPU uses those forces to move the atoms.
 
-  After ten steps every atom is a little off. It looks like rounding, but it is a hundred times too
-  large for that.
+  One step matches the reference, so you put it in a loop. After ten steps, nearly every atom is a
+  little off. No call fails.
+
+  You would like to blame rounding. But a `float` is good for about seven digits, and these numbers
+  often differ in the second or third.
 predict:
   question: Which forces does the kernel use in step 5?
   choices:
-    - text: Those of step 5
-      reason: They are computed after the upload, and stay on the host.
-    - text: Those of step 4
+    - text: Those worked out in step 5
+      reason: The host works those out after it has made the copy, so they are not on the device yet.
+    - text: Those worked out in step 4
       right: true
-      reason: The device has what the host's array held at the time of the copy.
-    - text: Those of step 1
-      reason: There is an upload in every step.
+      reason: >-
+        The device gets what the host's array holds at the moment of the copy. That is still the forces
+        of the step before.
+    - text: Those worked out in step 1
+      reason: The forces are copied to the device again in every step, so they do change.
 hints:
-  - Why is the first step right?
-  - Read the loop's body in order. What is in `md.force` at each line?
-  - Compute the forces first, and then upload them.
+  - >-
+    The forces for the starting positions are worked out before the loop begins. Why does that make the
+    first step right?
+  - Read the loop's body in order. What does `md.force` hold at each line?
+  - Call `compute_forces` first, and copy `md.force` to the device after it.
 explanation: |
-  A copy is a snapshot, not a link. The loop uploads the forces and only then computes them, so the
-  GPU is always one step behind. The first step is right because the set-up had already computed its
-  forces.
+  A copy is like a photograph: it takes what the array holds at that moment. If the host changes its
+  array afterwards, the array on the device stays as it was. Such out-of-date data is called stale.
 
-  After {broken.setting.steps} steps, {broken.check.pos.wrong} of {broken.check.pos.total}
-  coordinates are wrong.
-rule: Compute, upload, launch, download, in that order. Test more than one step.
-tools: Compute Sanitizer reports nothing, since stale data is valid data.
+  The loop copies the forces to the device, and only then works out the new ones. So the kernel always
+  moves the atoms with the forces of the step before. Forces change little in one step, which is why the
+  error starts small.
+
+  The first step is right only because the forces for the starting positions were already worked out
+  when `md` was set up.
+
+  After {broken.setting.steps} steps, {broken.check.pos.wrong} of {broken.check.pos.total} coordinates
+  are wrong.
+rule: Finish computing an input before you copy it to the device. Test a loop with more than one step.
+tools: >-
+  Compute Sanitizer, NVIDIA's tool that watches a running program for mistakes, reports nothing, since
+  out-of-date numbers are still valid numbers. A comparison with a reference over several steps shows
+  the fault.
 teacher_notes: >-
-  Sweep the steps. A small error that grows is easily blamed on floating point; ask how to tell the
-  two apart.
+  Run with 1, 2 and 10 steps. A small error that grows is easily blamed on rounding, so ask how to tell
+  the two apart. Rounding starts in about the seventh digit, and shrinks when you change to `double`.
+  This error would stay the same.
 teaches: [stale-upload]
 settings:
   - {name: n, about: Atoms, min: 1, max: 1000000}
@@ -47,7 +64,9 @@ expect:
   fixed: {ok: true}
 experiments:
   - title: A single step
-    about: The test that the program passed. The first step's forces are the ones already uploaded, so nothing shows the fault.
+    about: >-
+      This is the test that the program passed. The first step's forces were ready before the loop
+      began, so the fault cannot show.
     set: {steps: 1}
     expect: {broken: {ok: true}, fixed: {ok: true}}
 trials:

@@ -12,18 +12,18 @@ __global__ void step(float *pos, float *old, const float *force, int count) {
 int main() {
   Verlet md(wb::param("n", 30000), wb::param("seed", 1));
   float *d_pos, *d_old, *d_force;
-  cudaMalloc(&d_pos, md.bytes);
-  cudaMalloc(&d_old, md.bytes);
-  cudaMalloc(&d_force, md.bytes);
-  cudaMemcpy(d_pos, md.pos, md.bytes, cudaMemcpyHostToDevice);
-  cudaMemcpy(d_old, md.old, md.bytes, cudaMemcpyHostToDevice);
-  cudaMemcpy(d_force, md.force, md.bytes, cudaMemcpyHostToDevice);
+  CUDA_CHECK(cudaMalloc(&d_pos, md.bytes));
+  CUDA_CHECK(cudaMalloc(&d_old, md.bytes));
+  CUDA_CHECK(cudaMalloc(&d_force, md.bytes));
+  CUDA_CHECK(cudaMemcpy(d_pos, md.pos, md.bytes, cudaMemcpyHostToDevice));
+  CUDA_CHECK(cudaMemcpy(d_old, md.old, md.bytes, cudaMemcpyHostToDevice));
+  CUDA_CHECK(cudaMemcpy(d_force, md.force, md.bytes, cudaMemcpyHostToDevice));
 
   int block = wb::param("block", 256);
   int grid = (md.count + block - 1) / block;
   step<<<grid, block>>>(d_pos, d_old, d_force, md.count);
   CUDA_CHECK(cudaGetLastError());
-  cudaMemcpy(md.pos, d_pos, md.bytes, cudaMemcpyDeviceToHost);
+  CUDA_CHECK(cudaMemcpy(md.pos, d_pos, md.bytes, cudaMemcpyDeviceToHost));
 
   wb::check("pos", md.pos, md.want, md.count, md.start);
   cudaFree(d_pos), cudaFree(d_old), cudaFree(d_force);

@@ -13,12 +13,12 @@ int main() {
   float *a = host_array<float>(v.n), *b = host_array<float>(v.n);
   float *c = host_array<float>(v.n), *d_a, *d_b, *d_c;
   v.fill(a, b);
-  cudaMalloc(&d_a, v.bytes);
-  cudaMalloc(&d_b, v.bytes);
-  cudaMalloc(&d_c, v.bytes);
-  cudaMemcpy(d_a, a, v.bytes, cudaMemcpyHostToDevice);
-  cudaMemcpy(d_b, b, v.bytes, cudaMemcpyHostToDevice);
-  cudaMemset(d_c, 0, v.bytes);
+  CUDA_CHECK(cudaMalloc(&d_a, v.bytes));
+  CUDA_CHECK(cudaMalloc(&d_b, v.bytes));
+  CUDA_CHECK(cudaMalloc(&d_c, v.bytes));
+  CUDA_CHECK(cudaMemcpy(d_a, a, v.bytes, cudaMemcpyHostToDevice));
+  CUDA_CHECK(cudaMemcpy(d_b, b, v.bytes, cudaMemcpyHostToDevice));
+  CUDA_CHECK(cudaMemset(d_c, 0, v.bytes));
 
   int block = wb::param("block", 1024), blocks = (v.n + block - 1) / block;
   int columns = wb::param("columns", 1);
@@ -30,7 +30,7 @@ int main() {
   double us = laps.us(0);
   printf("added %d numbers in %.1f us\n", v.n, us);
   wb::report("timed", us, "us");
-  cudaMemcpy(c, d_c, v.bytes, cudaMemcpyDeviceToHost);
+  CUDA_CHECK(cudaMemcpy(c, d_c, v.bytes, cudaMemcpyDeviceToHost));
 
   wb::check("c", c, v.want, v.n, v.zeros);
   cudaFree(d_a), cudaFree(d_b), cudaFree(d_c);

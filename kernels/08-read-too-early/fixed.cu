@@ -5,25 +5,27 @@ int main() {
   Ising ising(wb::param("n", 48), wb::param("sweeps", 5),
               wb::param("hits", 60), wb::param("seed", 1));
   ising.replay();
+  size_t bytes = ising.bytes, size = sizeof(int);
   int *d_spin, *d_energy, *energy = host_array<int>(1);
   bool pinned = wb::param("pinned", 1);
-  if (pinned) cudaMallocHost(&energy, sizeof(int));
+  if (pinned) CUDA_CHECK(cudaMallocHost(&energy, size));
   *energy = ising.start_energy;
-  cudaMalloc(&d_spin, ising.bytes);
-  cudaMalloc(&d_energy, sizeof(int));
-  cudaMemcpy(d_spin, ising.spin, ising.bytes, cudaMemcpyHostToDevice);
-  cudaMemcpy(d_energy, energy, sizeof(int), cudaMemcpyHostToDevice);
+  CUDA_CHECK(cudaMalloc(&d_spin, bytes));
+  CUDA_CHECK(cudaMalloc(&d_energy, size));
+  CUDA_CHECK(cudaMemcpy(d_spin, ising.spin, bytes, cudaMemcpyHostToDevice));
+  CUDA_CHECK(cudaMemcpy(d_energy, energy, size, cudaMemcpyHostToDevice));
 
   int *logged = host_array<int>(ising.sweeps);
   for (int t = 0; t < ising.sweeps; t++) {
     sweep<<<ising.blocks, THREADS>>>(d_spin, d_energy, ising.lattice, t, 0);
+    CUDA_CHECK(cudaGetLastError());
     sweep<<<ising.blocks, THREADS>>>(d_spin, d_energy, ising.lattice, t, 1);
-    cudaMemcpyAsync(energy, d_energy, sizeof(int), cudaMemcpyDeviceToHost);
+    CUDA_CHECK(cudaGetLastError());
+    CUDA_CHECK(cudaMemcpyAsync(energy, d_energy, size, cudaMemcpyDeviceToHost));
     CUDA_CHECK(cudaStreamSynchronize(0));
     logged[t] = *energy;
   }
-  CUDA_CHECK(cudaGetLastError());
-  cudaMemcpy(ising.spin, d_spin, ising.bytes, cudaMemcpyDeviceToHost);
+  CUDA_CHECK(cudaMemcpy(ising.spin, d_spin, bytes, cudaMemcpyDeviceToHost));
 
   for (int t = 0; t < ising.sweeps; t++)
     printf("sweep %d: energy %d\n", t + 1, logged[t]);

@@ -12,12 +12,12 @@ __global__ void step(float *pos, float *old, const float *force, int count) {
 int main() {
   Verlet md(wb::param("n", 30000), wb::param("seed", 1));
   float *d_pos, *d_old, *d_force;
-  cudaMalloc(&d_pos, md.bytes);
-  cudaMalloc(&d_old, md.bytes);
-  cudaMalloc(&d_force, md.bytes);
-  cudaMemcpy(d_pos, md.pos, md.bytes, cudaMemcpyHostToDevice);
-  cudaMemcpy(d_old, md.old, md.bytes, cudaMemcpyHostToDevice);
-  cudaMemcpy(d_force, md.force, md.bytes, cudaMemcpyHostToDevice);
+  CUDA_CHECK(cudaMalloc(&d_pos, md.bytes));
+  CUDA_CHECK(cudaMalloc(&d_old, md.bytes));
+  CUDA_CHECK(cudaMalloc(&d_force, md.bytes));
+  CUDA_CHECK(cudaMemcpy(d_pos, md.pos, md.bytes, cudaMemcpyHostToDevice));
+  CUDA_CHECK(cudaMemcpy(d_old, md.old, md.bytes, cudaMemcpyHostToDevice));
+  CUDA_CHECK(cudaMemcpy(d_force, md.force, md.bytes, cudaMemcpyHostToDevice));
 
   int grid = (md.count + 255) / 256;
   step<<<grid, 256>>>(d_pos, d_old, d_force, md.count);

@@ -1,4 +1,4 @@
-// Moves every atom one time step, on a card with 448 cores.
+// Moves every atom one time step.
 #include "verlet.h"
 
 __global__ void step(float *pos, float *old, const float *force, int count) {
@@ -12,18 +12,18 @@ __global__ void step(float *pos, float *old, const float *force, int count) {
 int main() {
   Verlet md(wb::param("n", 160000), wb::param("seed", 1));
   float *d_pos, *d_old, *d_force;
-  cudaMalloc(&d_pos, md.bytes);
-  cudaMalloc(&d_old, md.bytes);
-  cudaMalloc(&d_force, md.bytes);
-  cudaMemcpy(d_pos, md.pos, md.bytes, cudaMemcpyHostToDevice);
-  cudaMemcpy(d_old, md.old, md.bytes, cudaMemcpyHostToDevice);
-  cudaMemcpy(d_force, md.force, md.bytes, cudaMemcpyHostToDevice);
+  CUDA_CHECK(cudaMalloc(&d_pos, md.bytes));
+  CUDA_CHECK(cudaMalloc(&d_old, md.bytes));
+  CUDA_CHECK(cudaMalloc(&d_force, md.bytes));
+  CUDA_CHECK(cudaMemcpy(d_pos, md.pos, md.bytes, cudaMemcpyHostToDevice));
+  CUDA_CHECK(cudaMemcpy(d_old, md.old, md.bytes, cudaMemcpyHostToDevice));
+  CUDA_CHECK(cudaMemcpy(d_force, md.force, md.bytes, cudaMemcpyHostToDevice));
 
-  int width = 448, groups = (md.count + width - 1) / width;
+  int width = 256, groups = (md.count + width - 1) / width;
   step<<<groups, width>>>(d_pos, d_old, d_force, md.count);
-  CUDA_WARN(cudaGetLastError());
-  printf("load per thread: %d%%\n", 100 * md.count / (width * groups));
-  cudaMemcpy(md.pos, d_pos, md.bytes, cudaMemcpyDeviceToHost);
+  CUDA_CHECK(cudaGetLastError());
+  printf("load per thread: %lld%%\n", 100LL * md.count / (width * groups));
+  CUDA_CHECK(cudaMemcpy(md.pos, d_pos, md.bytes, cudaMemcpyDeviceToHost));
 
   wb::check("pos", md.pos, md.want, md.count, md.start);
   cudaFree(d_pos), cudaFree(d_old), cudaFree(d_force);

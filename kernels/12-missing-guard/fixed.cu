@@ -11,18 +11,19 @@ int main() {
   float *a = host_array<float>(v.n), *b = host_array<float>(v.n);
   float *table = host_array<float>(2 * v.n), *d_a, *d_b, *d_table;
   v.fill(a, b);
-  cudaMalloc(&d_a, v.bytes);
-  cudaMalloc(&d_b, v.bytes);
-  cudaMalloc(&d_table, 2 * v.bytes);
-  cudaMemcpy(d_a, a, v.bytes, cudaMemcpyHostToDevice);
-  cudaMemcpy(d_b, b, v.bytes, cudaMemcpyHostToDevice);
+  CUDA_CHECK(cudaMalloc(&d_a, v.bytes));
+  CUDA_CHECK(cudaMalloc(&d_b, v.bytes));
+  CUDA_CHECK(cudaMalloc(&d_table, 2 * v.bytes));
+  CUDA_CHECK(cudaMemcpy(d_a, a, v.bytes, cudaMemcpyHostToDevice));
+  CUDA_CHECK(cudaMemcpy(d_b, b, v.bytes, cudaMemcpyHostToDevice));
 
   int grid = (v.n + 255) / 256;
   add<<<grid, 256>>>(d_a, d_a, d_table + v.n, v.n);
+  CUDA_CHECK(cudaGetLastError());
   add<<<grid, 256>>>(d_a, d_b, d_table, v.n);
   CUDA_CHECK(cudaGetLastError());
   CUDA_CHECK(cudaDeviceSynchronize());
-  cudaMemcpy(table, d_table, 2 * v.bytes, cudaMemcpyDeviceToHost);
+  CUDA_CHECK(cudaMemcpy(table, d_table, 2 * v.bytes, cudaMemcpyDeviceToHost));
 
   for (int i = 0; i < v.n; i++) a[i] += a[i];
   wb::check("sums", table, v.want, v.n);

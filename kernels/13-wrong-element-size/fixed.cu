@@ -13,10 +13,10 @@ __global__ void step(double *pos, double *old, const double *force,
 int main() {
   Atoms<double> md(wb::param("n", 30000), wb::param("seed", 1));
   double *d_pos, *d_old, *d_force;
-  cudaMalloc(&d_pos, md.count * sizeof(double));
-  cudaMalloc(&d_old, md.count * sizeof(double));
-  cudaMalloc(&d_force, md.count * sizeof(double));
   size_t bytes = md.count * sizeof *d_pos;
+  CUDA_CHECK(cudaMalloc(&d_pos, bytes));
+  CUDA_CHECK(cudaMalloc(&d_old, bytes));
+  CUDA_CHECK(cudaMalloc(&d_force, bytes));
   CUDA_CHECK(cudaMemcpy(d_pos, md.pos, bytes, cudaMemcpyHostToDevice));
   CUDA_CHECK(cudaMemcpy(d_old, md.old, bytes, cudaMemcpyHostToDevice));
   CUDA_CHECK(cudaMemcpy(d_force, md.force, bytes, cudaMemcpyHostToDevice));

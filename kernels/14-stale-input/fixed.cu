@@ -13,18 +13,18 @@ int main() {
   Verlet md(wb::param("n", 10000), wb::param("seed", 1),
             wb::param("steps", 10));
   float *d_pos, *d_old, *d_force;
-  cudaMalloc(&d_pos, md.bytes);
-  cudaMalloc(&d_old, md.bytes);
-  cudaMalloc(&d_force, md.bytes);
-  cudaMemcpy(d_pos, md.pos, md.bytes, cudaMemcpyHostToDevice);
-  cudaMemcpy(d_old, md.old, md.bytes, cudaMemcpyHostToDevice);
+  CUDA_CHECK(cudaMalloc(&d_pos, md.bytes));
+  CUDA_CHECK(cudaMalloc(&d_old, md.bytes));
+  CUDA_CHECK(cudaMalloc(&d_force, md.bytes));
+  CUDA_CHECK(cudaMemcpy(d_pos, md.pos, md.bytes, cudaMemcpyHostToDevice));
+  CUDA_CHECK(cudaMemcpy(d_old, md.old, md.bytes, cudaMemcpyHostToDevice));
 
   for (int t = 0; t < md.steps; t++) {
     compute_forces(md.pos, md.force, md.count);
-    cudaMemcpy(d_force, md.force, md.bytes, cudaMemcpyHostToDevice);
+    CUDA_CHECK(cudaMemcpy(d_force, md.force, md.bytes, cudaMemcpyHostToDevice));
     step<<<(md.count + 255) / 256, 256>>>(d_pos, d_old, d_force, md.count);
     CUDA_CHECK(cudaGetLastError());
-    cudaMemcpy(md.pos, d_pos, md.bytes, cudaMemcpyDeviceToHost);
+    CUDA_CHECK(cudaMemcpy(md.pos, d_pos, md.bytes, cudaMemcpyDeviceToHost));
   }
 
   wb::check("pos", md.pos, md.want, md.count, md.start, 1e-4);
