@@ -5,6 +5,7 @@ name: oversized-block
 chapter: Five silent failures
 title: Oversized block
 symptom: The atoms never move
+topics: [launch, block size, error checking, limits]
 story: |
   You are writing a program that follows a cloud of atoms through time, one small step after another.
   Each atom has three coordinates, x, y and z, and the array `pos` holds them all. The kernel gives each
@@ -19,6 +20,7 @@ predict:
   question: >-
     The three copies to the device and the copy back are each inside `CUDA_CHECK`. What do those checks
     find?
+  lines: [[18, 25]]
   choices:
     - text: The copy back fails, and names the kernel
       reason: >-
@@ -68,6 +70,11 @@ teacher_notes: >-
   Ask who checks every CUDA call, and then who checks launches. Run the experiments with 1,024 and 1,025
   threads one after the other. Then run 513 threads with the limits of a GTX 280, an older GPU, to show
   that the limit depends on the GPU.
+opens_on: summary
+claims:
+  - {figure: fixed.unchecked, at_most: 0}
+  - {figure: broken.unchecked, at_least: 1, at_most: 1}
+  - {figure: broken.check.pos.untouched, per: broken.check.pos.total, at_least: 1}
 teaches: [refused-launch]
 cure: smaller-block
 codes: [1, 9, 701]

@@ -5,6 +5,7 @@ name: grid-overflow
 chapter: Five silent failures
 title: Grid overflow
 symptom: A kernel that is too fast to be true
+topics: [launch, grid size, grid-stride loop, timing, limits]
 story: |
   Your program adds two vectors, which are long arrays of numbers, and it is right for a million of
   them. So you try 67 million, and time the kernel.
@@ -17,6 +18,7 @@ story: |
   Then the comparison with the reference finds millions of wrong sums.
 predict:
   question: What lies between the two events, and so gets timed?
+  lines: [[23, 31]]
   choices:
     - text: A kernel that ran out of time and was cut off
       reason: If a kernel were cut off, the copy back would fail with an error code. Here it succeeds.
@@ -62,6 +64,10 @@ teacher_notes: >-
   Before you show any code, have the class divide the bytes moved by the broken program's time, and
   compare that with the memory bandwidth on the GPU's data sheet. The last two experiments show that the
   limit in x was once 65,535 too.
+opens_on: summary
+claims:
+  - {figure: broken.check.c.wrong, per: broken.check.c.total, at_least: 1}
+  - {figure: fixed.report.timed, per: broken.report.timed, at_least: 2}
 teaches: [refused-launch]
 cure: reshape-grid
 codes: [1, 9]

@@ -5,6 +5,7 @@ name: shadowed-index
 chapter: Five silent failures
 title: Shadowed index
 symptom: No errors, wrong answers, and slow
+topics: [global index, loop, race, compiler warning]
 story: |
   You have a CPU function that moves a cloud of atoms one step through time, and you turn it into a
   kernel. The array `pos` holds the x, y and z coordinates of every atom. This time you check the launch
@@ -14,6 +15,7 @@ story: |
   The kernel is also surprisingly slow.
 predict:
   question: How many times does one launch of this kernel assign to `pos[0]`?
+  lines: [[4, 11], [23, 23]]
   choices:
     - text: Once, in thread 0
       reason: >-
@@ -55,6 +57,12 @@ teacher_notes: >-
   The picture of the threads shows which thread touches which element. The fixed program draws a
   diagonal, and the broken one fills the whole square. On a GPU, run it twice to show that the wrong
   values change.
+opens_on: threads
+claims:
+  - {figure: fixed.unchecked, at_most: 0}
+  - {figure: broken.unchecked, at_most: 0}
+  - {figure: broken.check.pos.wrong, per: broken.check.pos.total, at_least: 0.9}
+  - {figure: broken.kernel, per: fixed.kernel, at_least: 20}
 teaches: [shadowed-index]
 settings:
   - {name: n, about: Atoms, min: 1, max: 40000, sweep: [100, 1000, 10000]}

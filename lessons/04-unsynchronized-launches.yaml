@@ -5,6 +5,7 @@ name: unsynchronized-launches
 chapter: Five silent failures
 title: Unsynchronized launches
 symptom: Fast for 500 steps, then a cliff
+topics: [timing, synchronization, launch queue, asynchronous]
 story: |
   Your program simulates a magnet as a square of tiny magnets, called spins, which each point up or
   down. A sweep is one step of the simulation, in which every spin gets its chance to flip. It takes two
@@ -17,6 +18,7 @@ story: |
   One more thing is odd. After the program prints "done", there is a pause before it ends.
 predict:
   question: What changes at about sweep 512?
+  lines: [[16, 24]]
   choices:
     - text: The GPU gets hot, and slows itself down
       reason: Heat would slow it gradually, and not at the same sweep in every run.
@@ -67,6 +69,13 @@ teacher_notes: >-
   the timeline, and compare where each says "done" with where the GPU finishes. Ask how to get rid of
   the cliff, and whether the program would be any faster for it. With 200 sweeps the queue never fills,
   and the claimed time is at its most absurd.
+opens_on: timeline
+claims:
+  - {figure: fixed.unchecked, at_most: 0}
+  - {figure: broken.stall, at_least: 900, at_most: 1200}
+  - {figure: fixed.stall, at_least: 900, at_most: 1200}
+  - {figure: fixed.report.claimed, per: broken.report.claimed, at_least: 2}
+  - {figure: broken.kernel, per: fixed.kernel, at_least: 0.7, at_most: 1.4}
 teaches: [unwaited-work]
 codes: [600]
 settings:
@@ -85,12 +94,16 @@ experiments:
       and claims a tiny part of the true time.
     set: {sweeps: 200}
     expect: {broken: {ok: false, finding: unwaited-work}, fixed: {ok: true}}
+    claims:
+      - {figure: fixed.report.claimed, per: broken.report.claimed, at_least: 5}
   - title: A longer run
     about: >-
       With 2,000 sweeps the cliff stays where it was. The broken total still leaves out one full queue
       of work, which is now a smaller share of the whole.
     set: {sweeps: 2000}
     expect: {broken: {ok: false, finding: unwaited-work}, fixed: {ok: true}}
+    claims:
+      - {figure: fixed.report.claimed, per: broken.report.claimed, at_least: 1.1, at_most: 1.8}
 trials:
   - {n: 24, sweeps: 20, hits: 1}
   - {n: 48, sweeps: 3, hits: 2, seed: 2}

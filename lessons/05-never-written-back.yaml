@@ -5,6 +5,7 @@ name: never-written-back
 chapter: Five silent failures
 title: Never written back
 symptom: Everything succeeds, and nothing changes
+topics: [local variable, reference, error checking, unchanged output]
 story: |
   Your kernel moves a cloud of atoms one step through time, with one thread for each coordinate in the
   array `pos`.
@@ -15,6 +16,7 @@ story: |
   Yet the positions that come back are exactly the ones that you sent.
 predict:
   question: Where are the new positions when the kernel has ended?
+  lines: [[4, 10], [23, 23], [26, 26]]
   choices:
     - text: In device memory, but the copy back reads another array
       reason: The copy back reads `d_pos`, which is the array that the kernel was given as `pos`.
@@ -50,6 +52,11 @@ tools: >-
 teacher_notes: >-
   The symptom is the same as in lesson 1, and the cause is not. Ask what in the list of calls tells the
   two apart. In the picture of the threads, the broken kernel reads `d_pos` and never writes it.
+opens_on: threads
+claims:
+  - {figure: fixed.unchecked, at_most: 0}
+  - {figure: broken.unchecked, at_most: 0}
+  - {figure: broken.check.pos.untouched, per: broken.check.pos.total, at_least: 1}
 teaches: [never-stored]
 settings:
   - {name: n, about: Atoms, min: 1, max: 10000000}

@@ -5,6 +5,7 @@ name: wrong-copy-direction
 chapter: Between host and device
 title: Wrong copy direction
 symptom: The energy is always zero
+topics: [copy, cudamemcpy, error checking, atomic]
 story: |
   Your kernel moves the atoms correctly. Now you also want their kinetic energy, which is one number
   that says how much motion there is in the whole cloud.
@@ -16,6 +17,7 @@ story: |
   The positions are still right. But the program prints an energy of 0.0, however many atoms there are.
 predict:
   question: What does `d_energy`, the total on the device, hold when the program prints?
+  lines: [[9, 9], [26, 26], [29, 34]]
   choices:
     - text: The right total
       right: true
@@ -58,6 +60,11 @@ teacher_notes: >-
   Ask how such a line comes about. Someone copies the line that sends the total to the device, swaps the
   two pointers, and forgets the direction. The experiment shows how the kernel's time grows when every
   thread adds to one number, which leads on to exercise-12.
+opens_on: summary
+claims:
+  - {figure: fixed.unchecked, at_most: 0}
+  - {figure: broken.unchecked, at_least: 1, at_most: 1}
+  - {figure: broken.check.energy.got, at_least: 0, at_most: 0}
 teaches: [wrong-copy-direction]
 codes: [1, 21]
 settings:

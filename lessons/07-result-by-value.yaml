@@ -5,6 +5,7 @@ name: result-by-value
 chapter: Between host and device
 title: Result by value
 symptom: Zero again, with no failed call
+topics: [kernel arguments, pass by value, device memory, atomic]
 story: |
   Your kernel moves a cloud of atoms, and adds up their kinetic energy, which is one number that says
   how much motion there is. The function `kinetic` gives each coordinate's share of it.
@@ -15,6 +16,7 @@ story: |
   The positions are right. The energy is 0.0 again.
 predict:
   question: How many variables called `energy` exist while the kernel runs?
+  lines: [[4, 5], [9, 9], [23, 26], [30, 30]]
   choices:
     - text: One, which the host and all the threads share
       reason: >-
@@ -62,6 +64,12 @@ teacher_notes: >-
   Let the class try a plain `*energy += …` as the cure. The threads then overwrite each other's sums,
   which is the subject of lesson 15. Compare the two kernels' times to show what one `atomicAdd` in
   every thread costs, and point ahead to exercise-12.
+opens_on: summary
+claims:
+  - {figure: fixed.unchecked, at_most: 0}
+  - {figure: broken.unchecked, at_most: 0}
+  - {figure: broken.check.energy.got, at_least: 0, at_most: 0}
+  - {figure: fixed.kernel, per: broken.kernel, at_least: 2}
 teaches: [result-by-value]
 settings:
   - {name: n, about: Atoms, min: 1, max: 10000000}

@@ -5,6 +5,7 @@ name: read-too-early
 chapter: Between host and device
 title: Read too early
 symptom: A small speed-up freezes the log
+topics: [asynchronous, pinned memory, stream, synchronization, copy]
 story: |
   Your program simulates a magnet as a square of tiny magnets, called spins. In each sweep, two launches
   give every spin its chance to flip. The program then fetches the magnet's energy, a number that falls
@@ -18,6 +19,7 @@ story: |
   after sweep.
 predict:
   question: Why was the log right while `energy` pointed to pageable memory?
+  lines: [[11, 11], [19, 26]]
   choices:
     - text: With pinned memory, the CPU keeps reading an old copy of its own
       reason: >-
@@ -62,6 +64,11 @@ tools: >-
 teacher_notes: >-
   Run the experiment with pageable memory first, and ask whether that program is correct. It gives the
   right answers, but only because of a wait that CUDA does not promise.
+opens_on: results
+claims:
+  - {figure: fixed.unchecked, at_most: 0}
+  - {figure: broken.unchecked, at_most: 0}
+  - {figure: broken.check.energy.wrong, per: broken.check.energy.total, at_least: 0.8}
 teaches: [read-too-early]
 codes: [600]
 settings:

@@ -5,6 +5,7 @@ name: host-pointer
 chapter: Between host and device
 title: Host pointer in a kernel
 symptom: A correct copy reports an illegal access
+topics: [pointer, device memory, illegal access, sticky error]
 story: |
   Your kernel moves a cloud of atoms one step through time. To see every error, you check the later
   calls with `CUDA_WARN`. It prints a failure as `CUDA_CHECK` does, but then lets the program go on.
@@ -16,6 +17,7 @@ story: |
   `cudaFree` fails.
 predict:
   question: Which line holds the mistake?
+  lines: [[15, 17], [20, 20], [22, 25]]
   choices:
     - text: The copy back, which first reports the error
       reason: >-
@@ -58,6 +60,9 @@ teacher_notes: >-
   Go through the calls in order, and have the class vote on the guilty line. Starting the name of every
   device pointer with `d_` is what lets a reader spot this mistake. A few machines let the GPU read the
   host's ordinary memory, and on those the broken program works.
+opens_on: summary
+claims:
+  - {figure: fixed.unchecked, at_most: 0}
 teaches: [host-pointer-argument]
 codes: [700, 719]
 settings:

@@ -5,6 +5,7 @@ name: swapped-launch
 chapter: Covering the data
 title: Swapped launch
 symptom: It fails in three ways, depending on n
+topics: [launch, block size, grid size, rounding up]
 story: |
   Your kernel moves a cloud of atoms, with one thread for each coordinate. Your GPU has 448 cores, the
   units that do its arithmetic, and you wrote the launch with that number in mind. You check the launch
@@ -15,6 +16,7 @@ story: |
   exception".
 predict:
   question: In `step<<<width, groups>>>`, which number may be at most 1,024?
+  lines: [[22, 25]]
   choices:
     - text: "`width`"
       reason: The first number in a launch counts the blocks, and there may be millions of those.
@@ -61,6 +63,10 @@ teacher_notes: >-
   Run at each of the listed values of `n`, and have the class explain each row. With 448 atoms the
   division leaves no remainder and the result is right, which is how such a program passes its first
   test.
+opens_on: summary
+claims:
+  - {figure: fixed.unchecked, at_most: 0}
+  - {figure: broken.check.pos.untouched, per: broken.check.pos.total, at_least: 1}
 teaches: [swapped-launch]
 codes: [1, 9]
 settings:
@@ -81,6 +87,8 @@ experiments:
       No call fails. But 448 blocks of 200 threads are 400 threads too few for 90,000 coordinates.
     set: {n: 30000}
     expect: {broken: {ok: false, errors: [], finding: grid-too-small}, fixed: {ok: true}}
+    claims:
+      - {figure: broken.check.pos.untouched, at_least: 400, at_most: 400}
 trials:
   - {n: 160000}
   - {n: 100, seed: 2}

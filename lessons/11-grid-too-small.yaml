@@ -5,6 +5,7 @@ name: grid-too-small
 chapter: Covering the data
 title: Grid too small
 symptom: Only some of the atoms move
+topics: [grid size, global index, rounding up, grid-stride loop]
 story: |
   Your kernel moves a cloud of `md.n` atoms one step through time. The array `pos` holds the x, y and z
   of the first atom, then those of the second, and so on, which makes `md.count` numbers.
@@ -15,6 +16,7 @@ story: |
   But when you draw the whole cloud, only some of the atoms have moved. The others hang frozen in space.
 predict:
   question: Which coordinates are left where they were?
+  lines: [[4, 9], [22, 23]]
   choices:
     - text: The y and z of every atom
       reason: >-
@@ -51,6 +53,11 @@ tools: >-
 teacher_notes: >-
   The picture of the threads shows the two thirds of the array that no thread touches. The experiments
   show two other common ways to get too few threads: rounding down, and a fixed number of blocks.
+opens_on: threads
+claims:
+  - {figure: fixed.unchecked, at_most: 0}
+  - {figure: broken.unchecked, at_most: 0}
+  - {figure: broken.check.pos.untouched, per: broken.check.pos.total, at_least: 0.6, at_most: 0.67}
 teaches: [grid-too-small]
 cure: more-blocks
 settings:
@@ -67,12 +74,16 @@ experiments:
       thread.
     set: {blocks: 351}
     expect: {broken: {ok: false, finding: grid-too-small}}
+    claims:
+      - {figure: broken.check.pos.untouched, at_least: 144, at_most: 144}
   - title: Always 512 blocks
     about: >-
       512 blocks of 256 threads cover 131,072 coordinates. That is enough for a small test, but 100,000
       atoms have 300,000.
     set: {n: 100000, blocks: 512}
     expect: {broken: {ok: false, finding: grid-too-small}, fixed: {ok: true}}
+    claims:
+      - {figure: broken.check.pos.untouched, at_least: 168928, at_most: 168928}
 trials:
   - {n: 3000}
   - {n: 86, seed: 2}

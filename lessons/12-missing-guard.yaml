@@ -5,6 +5,7 @@ name: missing-guard
 chapter: Covering the data
 title: Missing guard
 symptom: One result damages another
+topics: [guard, out of bounds, bounds check, overwritten data]
 story: |
   You fill a table of two rows with one small kernel, which adds two arrays. The rows lie one after the
   other in a single array on the device.
@@ -17,6 +18,7 @@ story: |
 predict:
   question: >-
     Each launch has 1,280 threads for a row of 1,100 numbers. What do the other 180 threads do?
+  lines: [[4, 7], [20, 24]]
   choices:
     - text: Nothing, since CUDA knows how long the row is
       reason: >-
@@ -62,6 +64,12 @@ teacher_notes: >-
   Run the experiment with 1,024 numbers first. Any multiple of the block size hides this fault, which is
   why a test needs awkward sizes too. Ask which of the two launches does the visible damage, and where
   the other one's spare threads write.
+opens_on: threads
+claims:
+  - {figure: fixed.unchecked, at_most: 0}
+  - {figure: broken.unchecked, at_most: 0}
+  - {figure: broken.check.doubles.wrong, at_least: 180, at_most: 180}
+  - {figure: broken.check.sums.wrong, at_most: 0}
 teaches: [out-of-bounds]
 cure: guard
 codes: [700, 716]

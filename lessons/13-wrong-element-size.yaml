@@ -5,6 +5,7 @@ name: wrong-element-size
 chapter: Covering the data
 title: Wrong element size
 symptom: Double precision made it worse
+topics: [copy, sizeof, bytes, double precision]
 story: |
   Your program moves a cloud of atoms one step through time, and it is right. For more accuracy you
   change its numbers from `float` to `double`, which is known as double precision.
@@ -14,6 +15,7 @@ story: |
   The first half of the atoms move just as they should. The second half do not move at all.
 predict:
   question: Half of the result is wrong. Why does none of the copies fail?
+  lines: [[16, 22], [26, 26]]
   choices:
     - text: Copying only a part of an array is allowed
       right: true
@@ -53,6 +55,11 @@ tools: >-
 teacher_notes: >-
   Ask what the result would look like if `sizeof` were left out altogether: only an eighth of the array
   would travel. `cudaMemset` works in bytes too, which is why it cannot set an array of floats to 1.
+opens_on: results
+claims:
+  - {figure: fixed.unchecked, at_most: 0}
+  - {figure: broken.unchecked, at_most: 0}
+  - {figure: broken.check.pos.untouched, per: broken.check.pos.total, at_least: 0.5, at_most: 0.5}
 teaches: [partial-copy]
 settings:
   - {name: n, about: Atoms, min: 1, max: 10000000}
@@ -65,6 +72,8 @@ experiments:
     about: There are six coordinates, and exactly three of them travel to the device and back.
     set: {n: 2}
     expect: {broken: {ok: false, wrong: [pos]}, fixed: {ok: true}}
+    claims:
+      - {figure: broken.check.pos.untouched, at_least: 3, at_most: 3}
 trials:
   - {n: 3000}
   - {n: 2, seed: 2}

@@ -5,6 +5,7 @@ name: stale-input
 chapter: Covering the data
 title: Stale input
 symptom: Right for one step, then it drifts
+topics: [copy, order of calls, stale data, time steps]
 story: |
   Your program moves a cloud of atoms through time. In each step the host works out the force on every
   atom from its position, and the GPU uses those forces to move the atoms.
@@ -16,6 +17,7 @@ story: |
   often differ in the second or third.
 predict:
   question: Which forces does the kernel use in step 5?
+  lines: [[22, 28]]
   choices:
     - text: Those worked out in step 5
       reason: The host works those out after it has made the copy, so they are not on the device yet.
@@ -54,6 +56,11 @@ teacher_notes: >-
   Run with 1, 2 and 10 steps. A small error that grows is easily blamed on rounding, so ask how to tell
   the two apart. Rounding starts in about the seventh digit, and shrinks when you change to `double`.
   This error would stay the same.
+opens_on: results
+claims:
+  - {figure: fixed.unchecked, at_most: 0}
+  - {figure: broken.unchecked, at_most: 0}
+  - {figure: broken.check.pos.wrong, per: broken.check.pos.total, at_least: 0.9}
 teaches: [stale-upload]
 settings:
   - {name: n, about: Atoms, min: 1, max: 1000000}
