@@ -5,55 +5,79 @@ name: negative-cell
 chapter: Sums, loops and tables
 title: Negative cell
 symptom: Dust goes missing after a few steps
+topics: [out of bounds, index, remainder, atomic, histogram]
 story: |
-  You count the dust of a disk into cells, by ring and by sector. For the first steps the counts add
-  up to the number of particles.
+  A program follows particles of dust as they circle a star. It divides the space around the star
+  like a dartboard, into rings and 16 slices, which the code calls sectors. One sector of one ring
+  is a cell.
 
-  Then the total starts to fall, though no particle has left the disk.
+  At every step of time, each thread works out its particle's cell from the particle's distance and
+  angle. It adds 1 to that cell's count with `atomicAdd`, which is safe when many threads add at
+  once.
+
+  For the first steps, the counts add up to the number of particles. Then the total starts to fall,
+  although every particle is still there.
 predict:
-  question: In C++, what is `-3 % 16`?
+  question: >-
+    `%` gives the remainder of a division. Here it should keep `sector` between 0 and 15. In C, what
+    is `-3 % 16`?
+  lines: [[7, 10]]
   choices:
     - text: "13"
-      reason: That is Python's answer, and mathematics'.
+      reason: That is the answer in Python and in mathematics, but not in C.
     - text: "-3"
       right: true
-      reason: The remainder takes the sign of the left side.
-    - text: Undefined
-      reason: It is well defined, and negative.
+      reason: In C, the remainder has the sign of the number on the left.
+    - text: C does not define it
+      reason: C does define it, and the result is negative.
 hints:
-  - Where is the cloud when the counts start to go wrong?
-  - What range does `atan2f` return?
-  - Add `2 * PI` to a negative angle before you divide.
+  - >-
+    The dust starts on one side of the star, and moves round it. What is different about its angles
+    later on?
+  - "`atan2f(y, x)` gives the angle of the point (x, y). What does it give when `y` is negative?"
+  - If `angle` is negative, add `2 * PI`, which is one full turn, before you divide.
 explanation: |
-  `atan2f` is negative below the x axis, and `%` keeps the sign. The cloud starts above the axis, so
-  all is well until it has gone half way round. Then negative sectors count into the ring before,
-  and in the first ring they fall off the front of the array. With other memory there, the kernel
-  would fault.
+  `atan2f(y, x)` gives a point's angle, between -π and π. The angle is negative when `y` is
+  negative. `%` keeps that sign, so `sector` can be negative too.
 
-  At the last step the cells hold {broken.report.counted} of {broken.setting.n} particles.
+  All the dust starts with a positive `y`, so the first steps are right. Once a particle has moved
+  round to a negative `y`, it is counted in a cell of the ring before its own. For the first ring of
+  the array there is no ring before. The count then goes to memory in front of the array, and is
+  lost.
+
+  At the last step, the cells hold {broken.report.counted} of the {broken.setting.n} particles.
+
+  The GPU reported no error, because that memory happened to be usable. If it were not, the kernel
+  would stop with error code 700, an illegal memory access. The fixed kernel adds a full turn to a
+  negative angle, which gives the same direction as a positive number.
 rule: >-
-  `%` does not make an index safe. Bring the value into range first, and test long enough to reach
-  every case.
+  `%` does not make a negative index safe. Bring the value into range first, and run your tests for
+  long enough to reach every case.
 tools: >-
-  Compute Sanitizer's memcheck reports the atomics before the array's start, and not those in the
-  wrong ring.
+  Compute Sanitizer is NVIDIA's tool for finding faults in a running program. Its memory checker,
+  memcheck, reports the additions in front of the array. It cannot see those that land in the wrong
+  ring, since they are inside the array.
 teacher_notes: >-
-  The curve shows when the first particle crosses the axis. A conserved total is the cheapest test
-  that a simulation has.
+  The curve shows the step at which the first count is lost. Point out that a total which must never
+  change is the cheapest test that a simulation can have.
 teaches: [out-of-bounds]
 cure: wrap-index
 codes: [700]
+opens_on: curves
 settings:
   - {name: n, about: Particles, min: 1, max: 1000000}
   - {name: steps, about: Time steps, min: 1, max: 100, sweep: [5, 15, 30]}
   - {name: seed, about: Chooses the inputs, min: 0, max: 1000000}
+claims:
+  - {figure: broken.report.counted, per: broken.setting.n, at_most: 0.999}
+  - {figure: fixed.unchecked, at_most: 0}
 expect:
   broken: {ok: false, errors: [], wrong: [cells], finding: out-of-bounds}
   fixed: {ok: true}
 sim: {set: {n: 2000}}
 experiments:
   - title: A short test
-    about: In five steps no particle reaches the axis.
+    about: In five steps no particle gets far enough round the star, so the broken program passes.
     set: {steps: 5}
     expect: {broken: {ok: true}, fixed: {ok: true}}
 trials:

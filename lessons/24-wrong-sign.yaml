@@ -5,50 +5,86 @@ name: wrong-sign
 chapter: Bigger runs, other cards
 title: Wrong sign
 symptom: The orbits will not stay up
+topics: [wrong result, reference, physics, conservation, debugging]
 story: |
-  You rewrite the disk in polar coordinates for the GPU. Dust should circle the star for ever.
+  A program follows particles of dust as they circle a star. The path of each one is called its
+  orbit, and it should go round for ever.
 
-  It falls in. You have checked every call, guarded every index and run every sanitizer, and all are
-  clean.
+  You write a new version for the GPU, with one thread for each particle. It uses polar coordinates:
+  in place of `x` and `y`, a particle has a distance `r` from the star, and an angle. Its velocity
+  has an outward part, `vr`, and a sideways part, `vt`.
+
+  In the CPU's reference, the dust stays in orbit. In the new version, all of it falls into the
+  star.
 predict:
-  question: What is most likely at fault?
+  question: >-
+    Each thread runs these lines many times for its particle `p`. What is the most likely reason
+    that the dust falls in?
+  lines: [[7, 11], [20, 22]]
   choices:
-    - text: A race between particles
-      reason: Each thread has one particle to itself.
-    - text: Single precision
-      reason: The CPU's reference uses floats too.
-    - text: The formula
+    - text: Threads overwrite each other's particles
+      reason: Each thread has one particle to itself, and touches no other.
+    - text: A `float` rounds too coarsely
+      reason: The CPU's reference uses floats too, and its dust stays in orbit.
+    - text: A formula is wrong
       right: true
-      reason: The same code would fail on a CPU.
+      reason: The same lines would give the same wrong orbits on a CPU.
 hints:
-  - Which quantity should never change? Look at its curve.
-  - A particle that coasts past the star gains outward speed. Does it here?
-  - The velocity is rotated the wrong way. Swap the two signs in `coast`.
+  - >-
+    Angular momentum is `r * vt`, and in an orbit it should never change. Look at its curve in the
+    run.
+  - >-
+    A particle that flies straight past the star moves more and more outward. If `vr` is 0, and `vt`
+    and `s` are positive, which sign does `coast` give the new `vr`?
+  - >-
+    `coast` turns the velocity the wrong way. Swap the `-` and the `+` in the lines that compute
+    `vr` and `vt`.
 explanation: |
-  When the particle moves on by an angle, the axes turn with it, so its velocity must be turned back
-  by that angle. The code turns it forward, as it would if the angle rose clockwise. The outward
-  push of a circular path becomes an inward one.
+  Nothing is wrong with the way that this program uses CUDA. Every allocation, copy and launch is
+  checked, and they all succeed. The fault is in the mathematics.
 
-  In this run {broken.report.swallowed} particles fell into the star, against
-  {fixed.report.swallowed}, and the first one's angular momentum ended at {broken.report.momentum}
-  in place of {fixed.report.momentum}.
+  As a particle moves round the star, the directions "outward" and "sideways" turn with it. To
+  describe the same velocity in the new directions, `coast` must turn it back by the same angle.
+  With its two signs swapped, it turns the velocity forward. So a particle that should gain outward
+  speed gains inward speed.
+
+  In this run, {broken.report.swallowed} particles fell into the star. In the fixed program,
+  {fixed.report.swallowed} did.
+
+  Angular momentum gives the fault away. It is a particle's distance times its sideways speed,
+  `r * vt`, and the star's pull cannot change it. A quantity that must stay the same like this is
+  called conserved.
+
+  The first particle's angular momentum ended at {broken.report.momentum}, where it should have
+  stayed at {fixed.report.momentum}.
 rule: >-
-  Not every bug in a CUDA program is a CUDA bug. Watch a conserved quantity, and keep a CPU
-  reference.
-tools: No CUDA tool reports anything, and none could.
+  Not every fault in a CUDA program has to do with CUDA. Compare with a reference from the CPU, and
+  watch a quantity that must never change.
+tools: >-
+  Compute Sanitizer, NVIDIA's tool for finding faults in a running program, reports nothing. No such
+  tool can know which formula you meant.
 teacher_notes: >-
-  After 23 lessons the room will blame the GPU. Let them, then show the angular momentum.
+  By now the room will expect a fault of the GPU. Let them look for one. Then run a single particle,
+  and show its angular momentum.
 teaches: [wrong-result]
+opens_on: curves
 settings:
   - {name: n, about: Particles, min: 1, max: 100000}
   - {name: steps, about: Time steps, min: 1, max: 1000}
   - {name: seed, about: Chooses the inputs, min: 0, max: 1000000}
+claims:
+  - {figure: broken.unchecked, at_most: 0}
+  - {figure: broken.report.swallowed, per: broken.setting.n, at_least: 1}
+  - {figure: fixed.report.swallowed, at_most: 0}
+  - {figure: fixed.unchecked, at_most: 0}
 expect:
   broken: {ok: false, errors: [], wrong: [radius, momentum], finding: wrong-result}
   fixed: {ok: true}
 experiments:
   - title: One particle
-    about: With a single thread at work, nothing parallel is left to blame.
+    about: >-
+      Only one thread has work to do, and its particle still falls in. So the threads do not disturb
+      each other.
     set: {n: 1}
     expect: {broken: {ok: false}, fixed: {ok: true}}
 trials:

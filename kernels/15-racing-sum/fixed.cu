@@ -14,21 +14,22 @@ __global__ void step(float *pos, float *old, const float *force, int count,
 int main() {
   Verlet md(wb::param("n", 30000), wb::param("seed", 1));
   float *d_pos, *d_old, *d_force;
-  cudaMalloc(&d_pos, md.bytes);
-  cudaMalloc(&d_old, md.bytes);
-  cudaMalloc(&d_force, md.bytes);
-  cudaMemcpy(d_pos, md.pos, md.bytes, cudaMemcpyHostToDevice);
-  cudaMemcpy(d_old, md.old, md.bytes, cudaMemcpyHostToDevice);
-  cudaMemcpy(d_force, md.force, md.bytes, cudaMemcpyHostToDevice);
+  CUDA_CHECK(cudaMalloc(&d_pos, md.bytes));
+  CUDA_CHECK(cudaMalloc(&d_old, md.bytes));
+  CUDA_CHECK(cudaMalloc(&d_force, md.bytes));
+  CUDA_CHECK(cudaMemcpy(d_pos, md.pos, md.bytes, cudaMemcpyHostToDevice));
+  CUDA_CHECK(cudaMemcpy(d_old, md.old, md.bytes, cudaMemcpyHostToDevice));
+  CUDA_CHECK(cudaMemcpy(d_force, md.force, md.bytes, cudaMemcpyHostToDevice));
   double energy = 0, *d_energy;
-  cudaMalloc(&d_energy, sizeof(double));
-  cudaMemset(d_energy, 0, sizeof(double));
+  CUDA_CHECK(cudaMalloc(&d_energy, sizeof(double)));
+  CUDA_CHECK(cudaMemset(d_energy, 0, sizeof(double)));
 
   int grid = (md.count + 255) / 256;
   step<<<grid, 256>>>(d_pos, d_old, d_force, md.count, d_energy);
   CUDA_CHECK(cudaGetLastError());
-  cudaMemcpy(md.pos, d_pos, md.bytes, cudaMemcpyDeviceToHost);
-  cudaMemcpy(&energy, d_energy, sizeof(double), cudaMemcpyDeviceToHost);
+  CUDA_CHECK(cudaMemcpy(md.pos, d_pos, md.bytes, cudaMemcpyDeviceToHost));
+  CUDA_CHECK(
+      cudaMemcpy(&energy, d_energy, sizeof(double), cudaMemcpyDeviceToHost));
 
   printf("kinetic energy: %.1f\n", energy);
   wb::check("pos", md.pos, md.want, md.count, md.start);

@@ -20,19 +20,19 @@ int main() {
   Verlet md(wb::param("n", 3000), wb::param("seed", 1),
             wb::param("steps", 4));
   float *d_pos, *d_old, *d_force;
-  cudaMalloc(&d_pos, md.bytes);
-  cudaMalloc(&d_old, md.bytes);
-  cudaMalloc(&d_force, md.bytes);
-  cudaMemcpy(d_pos, md.pos, md.bytes, cudaMemcpyHostToDevice);
-  cudaMemcpy(d_old, md.old, md.bytes, cudaMemcpyHostToDevice);
+  CUDA_CHECK(cudaMalloc(&d_pos, md.bytes));
+  CUDA_CHECK(cudaMalloc(&d_old, md.bytes));
+  CUDA_CHECK(cudaMalloc(&d_force, md.bytes));
+  CUDA_CHECK(cudaMemcpy(d_pos, md.pos, md.bytes, cudaMemcpyHostToDevice));
+  CUDA_CHECK(cudaMemcpy(d_old, md.old, md.bytes, cudaMemcpyHostToDevice));
 
   for (int t = 0; t < md.steps; t++) {
     printf("launching step %d\n", t + 1);
     fflush(stdout);
-    cudaMemcpy(d_force, md.force, md.bytes, cudaMemcpyHostToDevice);
+    CUDA_CHECK(cudaMemcpy(d_force, md.force, md.bytes, cudaMemcpyHostToDevice));
     step<<<(md.count + 255) / 256, 256>>>(d_pos, d_old, d_force, md.count);
     CUDA_CHECK(cudaGetLastError());
-    cudaMemcpy(md.pos, d_pos, md.bytes, cudaMemcpyDeviceToHost);
+    CUDA_CHECK(cudaMemcpy(md.pos, d_pos, md.bytes, cudaMemcpyDeviceToHost));
     update_forces(md);
   }
 

@@ -36,24 +36,31 @@ int main() {
               wb::param("seed", 1));
   ising.replay();
   int *d_spin, *d_energy, *energy = host_array<int>(ising.sweeps);
-  cudaMalloc(&d_spin, ising.bytes);
-  cudaMalloc(&d_energy, sizeof(int));
-  cudaMemcpy(d_spin, ising.spin, ising.bytes, cudaMemcpyHostToDevice);
-  cudaMemcpy(d_energy, &ising.start_energy, sizeof(int), cudaMemcpyDefault);
+  CUDA_CHECK(cudaMalloc(&d_spin, ising.bytes));
+  CUDA_CHECK(cudaMalloc(&d_energy, sizeof(int)));
+  CUDA_CHECK(
+      cudaMemcpy(d_spin, ising.spin, ising.bytes, cudaMemcpyHostToDevice));
+  CUDA_CHECK(cudaMemcpy(d_energy, &ising.start_energy, sizeof(int),
+                        cudaMemcpyHostToDevice));
 
   for (int t = 0; t < ising.sweeps; t++) {
     sweep<<<ising.blocks, THREADS>>>(d_spin, d_energy, ising.lattice, t, 0);
+    CUDA_CHECK(cudaGetLastError());
     sweep<<<ising.blocks, THREADS>>>(d_spin, d_energy, ising.lattice, t, 1);
-    cudaMemcpy(&energy[t], d_energy, sizeof(int), cudaMemcpyDeviceToHost);
+    CUDA_CHECK(cudaGetLastError());
+    CUDA_CHECK(
+        cudaMemcpy(&energy[t], d_energy, sizeof(int), cudaMemcpyDeviceToHost));
     wb::report("drift", energy[t] - ising.want_energy[t]);
   }
-  cudaMemcpy(ising.spin, d_spin, ising.bytes, cudaMemcpyDeviceToHost);
+  CUDA_CHECK(
+      cudaMemcpy(ising.spin, d_spin, ising.bytes, cudaMemcpyDeviceToHost));
 
   int *d_present, present = 0, threads = THREADS;
-  cudaMalloc(&d_present, sizeof(int));
+  CUDA_CHECK(cudaMalloc(&d_present, sizeof(int)));
   roll_call<<<1, THREADS>>>(d_present);
   CUDA_CHECK(cudaGetLastError());
-  cudaMemcpy(&present, d_present, sizeof(int), cudaMemcpyDeviceToHost);
+  CUDA_CHECK(
+      cudaMemcpy(&present, d_present, sizeof(int), cudaMemcpyDeviceToHost));
   printf("%d ones sum to %d\n", threads, present);
 
   wb::check("spin", ising.spin, ising.want_spin, ising.sites, ising.start);

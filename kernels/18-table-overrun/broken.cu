@@ -29,18 +29,22 @@ int main() {
   for (int k = 0; k < ENTRIES; k++) model.chance[k] = flip_chance(k - REACH);
   int *d_spin;
   Model *d_model;
-  cudaMalloc(&d_spin, ising.bytes);
-  cudaMalloc(&d_model, sizeof(Model));
-  cudaMemcpy(d_spin, ising.spin, ising.bytes, cudaMemcpyHostToDevice);
-  cudaMemcpy(d_model, &model, sizeof(Model), cudaMemcpyHostToDevice);
+  CUDA_CHECK(cudaMalloc(&d_spin, ising.bytes));
+  CUDA_CHECK(cudaMalloc(&d_model, sizeof(Model)));
+  CUDA_CHECK(
+      cudaMemcpy(d_spin, ising.spin, ising.bytes, cudaMemcpyHostToDevice));
+  CUDA_CHECK(
+      cudaMemcpy(d_model, &model, sizeof(Model), cudaMemcpyHostToDevice));
 
   for (int t = 0; t < model.sweeps; t++) {
     sweep<<<ising.blocks, THREADS>>>(d_spin, d_model, t, 0);
+    CUDA_CHECK(cudaGetLastError());
     sweep<<<ising.blocks, THREADS>>>(d_spin, d_model, t, 1);
+    CUDA_CHECK(cudaGetLastError());
   }
-  CUDA_CHECK(cudaGetLastError());
   CUDA_CHECK(cudaDeviceSynchronize());
-  cudaMemcpy(ising.spin, d_spin, ising.bytes, cudaMemcpyDeviceToHost);
+  CUDA_CHECK(
+      cudaMemcpy(ising.spin, d_spin, ising.bytes, cudaMemcpyDeviceToHost));
 
   double energy = 1.0 * ising.energy_of(ising.spin) / ising.sites;
   printf("%s: energy per spin %.2f\n", model.title, energy);

@@ -18,16 +18,17 @@ int main() {
   Particle *d_particles;
   int *d_cells, *history = host_array<int>(disk.steps * CELLS);
   size_t cell_bytes = CELLS * sizeof(int);
-  cudaMalloc(&d_particles, disk.bytes);
-  cudaMalloc(&d_cells, cell_bytes);
-  cudaMemcpy(d_particles, disk.particles, disk.bytes, cudaMemcpyDefault);
+  CUDA_CHECK(cudaMalloc(&d_particles, disk.bytes));
+  CUDA_CHECK(cudaMalloc(&d_cells, cell_bytes));
+  CUDA_CHECK(cudaMemcpy(d_particles, disk.particles, disk.bytes,
+                        cudaMemcpyHostToDevice));
 
   for (int t = 0; t < disk.steps; t++) {
     int *cells = history + t * CELLS;
-    cudaMemset(d_cells, 0, cell_bytes);
+    CUDA_CHECK(cudaMemset(d_cells, 0, cell_bytes));
     step<<<(disk.n + 255) / 256, 256>>>(d_particles, d_cells, disk.n);
     CUDA_CHECK(cudaGetLastError());
-    CUDA_CHECK(cudaMemcpy(cells, d_cells, cell_bytes, cudaMemcpyDefault));
+    CUDA_CHECK(cudaMemcpy(cells, d_cells, cell_bytes, cudaMemcpyDeviceToHost));
     wb::report("counted", total_of(cells));
     if (t % 5 == 4) printf("step %d: %d counted\n", t + 1, total_of(cells));
   }

@@ -20,20 +20,23 @@ int main() {
               wb::param("seed", 1));
   Particle *d_dust;
   int *d_cells, *d_met, *met = host_array<int>(disk.n);
-  cudaMalloc(&d_dust, disk.bytes);
-  cudaMalloc(&d_cells, CELLS * sizeof(int));
-  cudaMalloc(&d_met, disk.n * sizeof(int));
-  cudaMemcpy(d_dust, disk.particles, disk.bytes, cudaMemcpyHostToDevice);
-  cudaMemset(d_met, 0, disk.n * sizeof(int));
+  CUDA_CHECK(cudaMalloc(&d_dust, disk.bytes));
+  CUDA_CHECK(cudaMalloc(&d_cells, CELLS * sizeof(int)));
+  CUDA_CHECK(cudaMalloc(&d_met, disk.n * sizeof(int)));
+  CUDA_CHECK(
+      cudaMemcpy(d_dust, disk.particles, disk.bytes, cudaMemcpyHostToDevice));
+  CUDA_CHECK(cudaMemset(d_met, 0, disk.n * sizeof(int)));
 
   int grid = (disk.n + 255) / 256;
   for (int t = 0; t < disk.steps; t++) {
-    cudaMemset(d_cells, 0, CELLS * sizeof(int));
+    CUDA_CHECK(cudaMemset(d_cells, 0, CELLS * sizeof(int)));
     count<<<grid, 256>>>(d_dust, d_cells, disk.n);
+    CUDA_CHECK(cudaGetLastError());
     step<<<grid, 256>>>(d_dust, d_cells, d_met, disk.n);
     CUDA_CHECK(cudaGetLastError());
   }
-  cudaMemcpy(met, d_met, disk.n * sizeof(int), cudaMemcpyDeviceToHost);
+  CUDA_CHECK(
+      cudaMemcpy(met, d_met, disk.n * sizeof(int), cudaMemcpyDeviceToHost));
 
   wb::check("met", met, disk.want_met, disk.n);
   cudaFree(d_dust), cudaFree(d_cells), cudaFree(d_met);

@@ -23,7 +23,8 @@ int main() {
   update<<<grid, 256>>>(d_particles, sph.n, sph.fluid, d_heights);
   CUDA_CHECK(cudaGetLastError());
   CUDA_CHECK(cudaDeviceSynchronize());
-  cudaMemcpy(sph.heights, d_heights, sph.probe_bytes, cudaMemcpyDefault);
+  CUDA_CHECK(cudaMemcpy(sph.heights, d_heights, sph.probe_bytes,
+                        cudaMemcpyDeviceToHost));
 
   wb::check("heights", sph.heights, sph.want, sph.probes);
   cudaFree(d_particles), cudaFree(d_heights);

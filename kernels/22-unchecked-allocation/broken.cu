@@ -22,7 +22,8 @@ int main() {
   int grid = sph.blocks(sph.n);
   update<<<grid, 256>>>(d_particles, 0, sph.n, sph.fluid, d_heights);
   CUDA_CHECK(cudaDeviceSynchronize());
-  cudaMemcpy(sph.heights, d_heights, sph.probe_bytes, cudaMemcpyDefault);
+  CUDA_CHECK(cudaMemcpy(sph.heights, d_heights, sph.probe_bytes,
+                        cudaMemcpyDeviceToHost));
 
   wb::check("heights", sph.heights, sph.want, sph.probes);
   cudaFree(d_particles), cudaFree(d_heights);

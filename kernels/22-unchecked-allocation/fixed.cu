@@ -15,7 +15,7 @@ int main() {
   Sph sph(wb::param("n", next_size_up()), wb::param("seed", 1),
           wb::param("stride", 1));
   float *d_heights;
-  cudaMalloc(&d_heights, sph.probe_bytes);
+  CUDA_CHECK(cudaMalloc(&d_heights, sph.probe_bytes));
 
   Particle *d_particles = nullptr;
   long long chunk = sph.n < 1 << 24 ? sph.n : 1 << 24;
@@ -24,9 +24,11 @@ int main() {
     long long count = sph.n - first < chunk ? sph.n - first : chunk;
     int grid = sph.blocks(count);
     update<<<grid, 256>>>(d_particles, first, count, sph.fluid, d_heights);
+    CUDA_CHECK(cudaGetLastError());
   }
   CUDA_CHECK(cudaDeviceSynchronize());
-  cudaMemcpy(sph.heights, d_heights, sph.probe_bytes, cudaMemcpyDefault);
+  CUDA_CHECK(cudaMemcpy(sph.heights, d_heights, sph.probe_bytes,
+                        cudaMemcpyDeviceToHost));
 
   wb::check("heights", sph.heights, sph.want, sph.probes);
   cudaFree(d_particles), cudaFree(d_heights);

@@ -21,11 +21,15 @@ int main() {
   CUDA_CHECK(cudaMalloc(&d_particles, bytes));
 
   release<<<sph.blocks(sph.n), 256>>>(d_particles, sph.n, sph.fluid.seed);
+  CUDA_CHECK(cudaGetLastError());
   CUDA_CHECK(cudaDeviceSynchronize());
   printf("released %lld particles\n", sph.n);
-  for (int t = 0; t < steps; t++) update<<<sph.blocks(sph.n), 256>>>(sph.n);
+  for (int t = 0; t < steps; t++) {
+    update<<<sph.blocks(sph.n), 256>>>(sph.n);
+    CUDA_CHECK(cudaGetLastError());
+  }
   CUDA_CHECK(cudaDeviceSynchronize());
-  cudaMemcpy(particles, d_particles, bytes, cudaMemcpyDeviceToHost);
+  CUDA_CHECK(cudaMemcpy(particles, d_particles, bytes, cudaMemcpyDeviceToHost));
 
   sph.read_probes(particles);
   wb::check("heights", sph.heights, sph.want, sph.probes);

@@ -30,15 +30,18 @@ int main() {
   Orbits disk(wb::param("n", 1000), wb::param("steps", 320),
               wb::param("seed", 1));
   Polar *d_dust, *d_track;
-  cudaMalloc(&d_dust, disk.bytes);
-  cudaMalloc(&d_track, disk.track_bytes);
-  cudaMemcpy(d_dust, disk.particles, disk.bytes, cudaMemcpyHostToDevice);
+  CUDA_CHECK(cudaMalloc(&d_dust, disk.bytes));
+  CUDA_CHECK(cudaMalloc(&d_track, disk.track_bytes));
+  CUDA_CHECK(
+      cudaMemcpy(d_dust, disk.particles, disk.bytes, cudaMemcpyHostToDevice));
 
   orbit<<<(disk.n + 255) / 256, 256>>>(d_dust, disk.n, disk.steps, d_track);
   CUDA_CHECK(cudaGetLastError());
   CUDA_CHECK(cudaDeviceSynchronize());
-  cudaMemcpy(disk.particles, d_dust, disk.bytes, cudaMemcpyDeviceToHost);
-  cudaMemcpy(disk.track, d_track, disk.track_bytes, cudaMemcpyDeviceToHost);
+  CUDA_CHECK(
+      cudaMemcpy(disk.particles, d_dust, disk.bytes, cudaMemcpyDeviceToHost));
+  CUDA_CHECK(cudaMemcpy(disk.track, d_track, disk.track_bytes,
+                        cudaMemcpyDeviceToHost));
 
   disk.measure();
   wb::check("radius", disk.radius, disk.want_radius, disk.n,

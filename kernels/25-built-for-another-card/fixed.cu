@@ -1,5 +1,5 @@
 // Moves dust one step around a star.
-// nvcc-flags: -arch=native
+// nvcc-flags: -arch=native -gencode arch=compute_75,code=compute_75
 #include "disk.h"
 
 __global__ void step(Particle *dust, int n) {

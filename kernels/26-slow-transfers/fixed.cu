@@ -14,19 +14,19 @@ int main() {
   CUDA_CHECK(cudaMallocHost(&b, v.bytes));
   CUDA_CHECK(cudaMallocHost(&c, v.bytes));
   v.fill(a, b);
-  cudaMalloc(&d_a, v.bytes);
-  cudaMalloc(&d_b, v.bytes);
-  cudaMalloc(&d_c, v.bytes);
+  CUDA_CHECK(cudaMalloc(&d_a, v.bytes));
+  CUDA_CHECK(cudaMalloc(&d_b, v.bytes));
+  CUDA_CHECK(cudaMalloc(&d_c, v.bytes));
 
   int rounds = wb::param("rounds", 12);
   Laps laps(rounds);
   laps.mark();
   for (int round = 0; round < rounds; round++) {
-    cudaMemcpy(d_a, a, v.bytes, cudaMemcpyHostToDevice);
-    cudaMemcpy(d_b, b, v.bytes, cudaMemcpyHostToDevice);
+    CUDA_CHECK(cudaMemcpy(d_a, a, v.bytes, cudaMemcpyHostToDevice));
+    CUDA_CHECK(cudaMemcpy(d_b, b, v.bytes, cudaMemcpyHostToDevice));
     add<<<(v.n + 255) / 256, 256>>>(d_a, d_b, d_c, v.n);
     CUDA_CHECK(cudaGetLastError());
-    cudaMemcpy(c, d_c, v.bytes, cudaMemcpyDeviceToHost);
+    CUDA_CHECK(cudaMemcpy(c, d_c, v.bytes, cudaMemcpyDeviceToHost));
     laps.mark();
   }
   double rate = laps.gb_per_s(rounds - 1, 3.0 * v.bytes);

@@ -10,13 +10,13 @@ int main() {
   Disk disk(wb::param("n", 200000), wb::param("steps", 200),
             wb::param("seed", 1));
   Particle *dust = create_cloud(disk.n, disk.seed), *d_dust;
-  cudaMalloc(&d_dust, disk.bytes);
+  CUDA_CHECK(cudaMalloc(&d_dust, disk.bytes));
 
   for (int t = 0; t < disk.steps; t++) {
-    cudaMemcpy(d_dust, dust, disk.bytes, cudaMemcpyHostToDevice);
+    CUDA_CHECK(cudaMemcpy(d_dust, dust, disk.bytes, cudaMemcpyHostToDevice));
     step<<<(disk.n + 255) / 256, 256>>>(d_dust, disk.n);
     CUDA_CHECK(cudaGetLastError());
-    cudaMemcpy(dust, d_dust, disk.bytes, cudaMemcpyDeviceToHost);
+    CUDA_CHECK(cudaMemcpy(dust, d_dust, disk.bytes, cudaMemcpyDeviceToHost));
   }
 
   disk.sample(dust);
