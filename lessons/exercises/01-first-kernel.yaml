@@ -27,6 +27,9 @@ idea: |
   }
   ```
 
+  The device has memory of its own, called **device memory**, and a kernel works on arrays that lie
+  there. In host code, we start the name of a pointer to device memory with `d_`.
+
   A launch looks like a call, with two numbers between `<<<` and `>>>`: how many blocks, and how many
   threads in each. All the blocks of one launch are its **grid**.
 
@@ -38,9 +41,6 @@ idea: |
                 ↓         ↓         ↓         ↓
             values[0] values[1] values[2] values[3]
   ```
-
-  The device has memory of its own, called **device memory**, and a kernel works on arrays that lie
-  there. In host code, we start the name of a pointer to device memory with `d_`.
 
   **How your work is checked.** The file `exercise.h` holds the rest of the program, with `main`. It
   makes the array and calls your code. It also works out the right answer on the CPU, which is called

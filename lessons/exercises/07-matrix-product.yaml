@@ -46,7 +46,7 @@ idea: |
 
   This exercise has a **budget**: a limit on something that the simulator counts. Your loads may take at
   most 2.6 times the sectors that they would take if each request's elements lay side by side. A second
-  limit, on the number of requests, rules out tiny blocks that leave most of each warp empty.
+  limit, on the number of requests, rules out tiny blocks that leave half or more of a warp empty.
 task: >-
   Fill in the kernel `product`, so that each thread works out one element of `c`, the product of `a` and
   `b`. Then launch it in `launch_product`, with a thread for each element of `c`. The sizes `rows`,
@@ -80,4 +80,4 @@ trials:
   - {rows: 96, columns: 128, depth: 48, seed: 5}
 budgets:
   - {count: global-load-sectors, at_most: 2.6, per: ideal-global-load-sectors}
-  - {count: global-load-requests, at_most: 3}
+  - {count: global-load-requests, at_most: 1.9}
