@@ -57,7 +57,7 @@ rule: >-
   When work in one stream needs a result from another, record an event behind the work that makes the
   result, and have the other stream wait for that event.
 tools: >-
-  Compute Sanitizer, NVIDIA's checker of running programs, looks for races only inside a block, and so
+  Compute Sanitizer, NVIDIA's checker of running programs, looks for races only in shared memory, and so
   misses this one. Nsight Systems, NVIDIA's tool for timelines, draws a row for each stream, where you can
   see a kernel start before its copy ends. The simulator reports the race even when the numbers are right.
 teacher_notes: >-

@@ -35,7 +35,7 @@ hints:
 explanation: |
   The kernel was right all along. The fault is in the CPU's loop, which was meant to be the reference.
 
-  The exact total is {fixed.report.exact}. The GPU got {broken.check.gpu.got}, and the CPU's
+  The true total is about {fixed.report.exact}. The GPU got {broken.check.gpu.got}, and the CPU's
   float loop got {broken.check.cpu.got}.
 
   A float keeps about 7 digits, so the larger it is, the wider are the gaps between the values that it can
@@ -48,7 +48,7 @@ explanation: |
   among 50 million fees, none goes through more than 26 additions. So very little is lost.
 
   A `double` keeps about 16 digits, which is plenty for this total. The fees themselves can stay floats.
-  Even then the two totals differ in their last digits, so `wb::check` allows a small difference, called
+  Even then the two totals can differ in their last digits, so `wb::check` allows a small difference, called
   the tolerance, of one part in 100,000.
 rule: >-
   Keep a long running total in a `double`. When the GPU and the CPU disagree, test both on a case whose
