@@ -77,7 +77,7 @@ claims:
   - {figure: broken.check.pos.untouched, per: broken.check.pos.total, at_least: 1}
 teaches: [refused-launch]
 cure: smaller-block
-codes: [1, 9, 701]
+codes: [1, 9]
 settings:
   - {name: n, about: Atoms, min: 1, max: 10000000}
   - {name: block, about: Threads in a block, min: 1, max: 2000000, sweep: [256, 512, 1024, 1025]}

@@ -62,6 +62,7 @@ teacher_notes: >-
   as many threads as the fixed one, so counting them proves nothing. Then ask where the stripe will
   be on a tall image, and run that experiment.
 teaches: [grid-too-small]
+cure: swap-axes
 opens_on: threads
 claims:
   - {figure: broken.unchecked, at_most: 0}

@@ -67,7 +67,7 @@ teacher_notes: >-
   one pixel higher than wide. Suggest computing the index once and giving it a name, so that the read
   and the write cannot disagree.
 teaches: [wrong-result]
-opens_on: threads
+opens_on: output
 claims:
   - {figure: broken.unchecked, at_most: 0}
   - {figure: fixed.unchecked, at_most: 0}

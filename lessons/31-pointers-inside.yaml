@@ -68,6 +68,7 @@ teacher_notes: >-
   A struct this small can also be passed to the kernel by value, but the pointer in it must still be a
   device pointer.
 teaches: [kernel-fault]
+cure: deep-copy
 codes: [700]
 claims:
   - {figure: broken.unchecked, at_most: 0}

@@ -66,6 +66,7 @@ teacher_notes: >-
   a program must never assume it. Expect someone to write `pixels + row * pitch` with no cast, which
   steps four times too far.
 teaches: [uninitialized-read]
+cure: pitch
 opens_on: threads
 claims:
   - {figure: broken.unchecked, at_most: 0}

@@ -68,6 +68,7 @@ teacher_notes: >-
   tiles on, whatever the results say. Then ask whether the one barrier could be moved so that it does
   both jobs. It cannot, unless the kernel takes turns between two pairs of tiles.
 teaches: [race]
+cure: barrier
 opens_on: threads
 claims:
   - {figure: fixed.unchecked, at_most: 0}

@@ -71,6 +71,7 @@ teacher_notes: >-
   room mark which threads of an edge block copy a number that another thread needs. Clearing the tiles
   first is a tempting cure, and fails, because the missing numbers are real elements of the matrices.
 teaches: [uninitialized-read]
+cure: keep-threads
 opens_on: threads
 claims:
   - {figure: broken.unchecked, at_most: 0}

@@ -74,6 +74,7 @@ teacher_notes: >-
   writes a place that another reads in that round. Another cure reads from one array and writes to a
   second, and swaps them after each round.
 teaches: [race]
+cure: read-first
 opens_on: threads
 claims:
   - {figure: fixed.unchecked, at_most: 0}

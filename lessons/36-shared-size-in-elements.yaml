@@ -59,6 +59,7 @@ teacher_notes: >-
   hidden the mistake: with one byte for each pixel, the broken launch is right. Leaving the third
   number out altogether asks for 0 bytes.
 teaches: [out-of-bounds]
+cure: shared-bytes
 codes: [700]
 opens_on: threads
 claims:

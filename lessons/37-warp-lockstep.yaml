@@ -73,6 +73,7 @@ teacher_notes: >-
   it. Have the room work out which six partial sums reach thread 0, and from that the smallest number
   of days that goes wrong.
 teaches: [race]
+cure: shuffle
 opens_on: results
 claims:
   - {figure: fixed.unchecked, at_most: 0}

@@ -63,6 +63,7 @@ teacher_notes: >-
   divide 65,536 by 1,024 before they see the register count. Then try `__launch_bounds__(1024)` in Your
   turn: it passes, and the profile shows what is spilled.
 teaches: [refused-launch]
+cure: fewer-registers
 codes: [701]
 settings:
   - {name: n, about: Rods, min: 1, max: 1000000}

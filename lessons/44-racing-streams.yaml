@@ -66,6 +66,7 @@ teacher_notes: >-
   is right too, but holds up the host. Ask what else must wait if all the frames share one buffer: the
   next copy must wait for the kernel, which takes a second event.
 teaches: [race]
+cure: event
 opens_on: timeline
 settings:
   - {name: n, about: Pixels in a frame, min: 1, max: 8294400}

@@ -116,23 +116,41 @@ fn verify_fails_where_the_judge_cannot_tell_the_two_programs_apart() {
 
 #[test]
 fn a_recording_of_the_first_release_opens_and_gains_its_cause() {
-    let sandbox = Sandbox::new();
-    let stem = "05-never-written-back";
-    for file in [
-        format!("lessons/{stem}.yaml"),
-        format!("kernels/{stem}/broken.cu"),
-        format!("kernels/{stem}/fixed.cu"),
-    ] {
-        sandbox
-            .write(&format!("ma classe é/{file}"), std::fs::read(common::project(&file)).unwrap());
-    }
-    let recording = std::fs::read(common::data("recording-format-1.json")).unwrap();
-    sandbox.write(&format!("ma classe é/lessons/recordings/{stem}.json"), recording);
-    let json = run(&sandbox, &["run", "5", "--on", "recording", "--json"]).json();
+    let course = common::data("format-1");
+    let json = Sandbox::new()
+        .run(&["--course", &course, "run", "5", "--on", "recording", "--json"])
+        .json();
     let (broken, finding) = (&json["runs"][0], &json["runs"][0]["findings"][0]);
     assert_eq!(
         [&broken["source"], &finding["kind"], &finding["source"]],
         ["recording", "never-stored", "sim"]
     );
     assert_eq!(broken["checks"][0]["wrong"], 90_000);
+}
+
+#[test]
+fn verify_holds_a_claim_to_the_run() {
+    let folder = common::data("format-1");
+    let sandbox = Sandbox::new();
+    std::process::Command::new("cp")
+        .args(["-r", &folder])
+        .arg(sandbox.path().join("ma classe é"))
+        .status()
+        .unwrap();
+    let name = "lessons/05-never-written-back.yaml";
+    let lesson = std::fs::read_to_string(format!("{folder}/{name}")).unwrap();
+    for (claim, answer) in [
+        ("figure: broken.check.pos.wrong, per: broken.check.pos.total, at_least: 1", "1 as stated"),
+        (
+            "figure: broken.kernel, per: fixed.kernel, at_least: 50",
+            "broken.kernel / fixed.kernel should be at least 50",
+        ),
+        ("figure: broken.unchecked, at_most: 0", "broken.unchecked should be at most 0"),
+        ("figure: broken.kernal, at_most: 1", "the run has no such figure"),
+        ("figure: broken.kernel", "give each claim `at_least` or `at_most`"),
+    ] {
+        sandbox.write(&format!("ma classe é/{name}"), format!("{lesson}claims: [{{{claim}}}]\n"));
+        let ran = run(&sandbox, &["verify", "--on", "recording"]);
+        assert!((ran.stdout.clone() + &ran.stderr).contains(answer), "{ran:#?}");
+    }
 }

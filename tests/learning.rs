@@ -236,11 +236,20 @@ fn a_fix_without_the_good_habit_is_solved_with_a_nudge() {
         (
             "06-wrong-copy-direction",
             &[
-                ("CUDA_CHECK(cudaMemcpy", "(void)0;\n cudaMemcpy"),
-                ("DeviceToHost));", "DeviceToHost);"),
+                ("CUDA_CHECK(cudaMemcpy(&energy", "cudaMemcpy(&energy"),
+                ("size, cudaMemcpyDeviceToHost));", "size, cudaMemcpyDeviceToHost);"),
             ],
             "solved, but check copies",
         ),
+    ]);
+}
+
+#[test]
+fn a_lesson_on_overlap_is_not_solved_by_giving_up_the_streams() {
+    hold_edits(&[
+        ("45-no-overlap", &[("streams[chunk % 4]", "streams[chunk % 2]")], "solved"),
+        ("45-no-overlap", &[("streams[chunk % 4]", "streams[0]")], "nothing-overlaps"),
+        ("45-no-overlap", &[("streams[chunk % 4]", "0")], "nothing-overlaps"),
     ]);
 }
 

@@ -4,14 +4,14 @@ mod common;
 
 use common::{Sandbox, in_parallel, project};
 use cuda_workbench::compile::{Device, Order, Toolchain};
-use cuda_workbench::course::{self, Course, Variant};
+use cuda_workbench::course::{self, Course, Kind, Variant};
 use cuda_workbench::engine::{Control, Engine, RunOptions};
 use cuda_workbench::report::figures;
 use cuda_workbench::run::Source;
 use cuda_workbench::toolkit::{Needs, Toolkit};
 use serde_json::json;
 
-const ALL_PASS: &str = "33 as stated, 0 missed, 0 skipped";
+const ALL_PASS: &str = "60 as stated, 0 missed, 0 skipped";
 
 #[test]
 fn every_lesson_does_on_the_simulator_what_it_states() {
@@ -43,11 +43,12 @@ fn gpu_runs_every_lesson_as_its_nvcc_build_does() {
 fn every_lesson_takes_the_quick_builder() {
     let (course, toolchain) = (Course::open(None).unwrap(), Toolchain::find().unwrap());
     let toolkit = Toolkit::find_or_fetch(Needs::default(), &|_| true).unwrap();
-    in_parallel(course.lessons(), |lesson| {
+    in_parallel(course.contents(), |lesson| {
         for program in Variant::BOTH.map(|variant| course.program(lesson, variant).unwrap()) {
             let order = Order {
                 program: &program,
                 toolkit: &toolkit,
+                wants_unoptimized: false,
                 device: &|| Ok(Device::Sim),
                 on_fetch: &|_| true,
                 on_likely_errors: &|_| {},
@@ -79,14 +80,17 @@ fn no_recording_is_stale_and_each_shows_what_its_lesson_states() {
         Sandbox::new()
             .run(&["verify", "--on", "recording", "--experiments"])
             .stdout
-            .contains(ALL_PASS)
+            .contains("46 as stated, 0 missed, 0 skipped")
     );
 }
 
 #[test]
 fn the_shipped_schema_is_current() {
-    let shipped = std::fs::read_to_string(project("lessons/lesson.schema.json")).unwrap();
-    assert!(shipped == course::schema(), "run `workbench schema > lessons/lesson.schema.json`");
+    for kind in [Kind::Lesson, Kind::Exercise] {
+        let path = format!("lessons/{kind}.schema.json");
+        let shipped = std::fs::read_to_string(project(&path)).unwrap();
+        assert!(shipped == course::schema(kind), "write {path} anew with `workbench schema`");
+    }
 }
 
 #[test]
@@ -244,9 +248,9 @@ fn every_command_that_the_readme_shows_runs() {
     for command in commands {
         let words = shlex::split(command).unwrap();
         let words: Vec<_> = words.iter().map(String::as_str).collect();
-        if words.first().is_none_or(|first| ["present", "open"].contains(first)) {
+        if words.first().is_none_or(|first| ["present", "open", "debug"].contains(first)) {
             let mut terminal = common::terminal::Terminal::start(&sandbox.command(&words), 80, 24);
-            terminal.wait_for("q quit");
+            terminal.wait_for(if words.first() == Some(&"debug") { "q back" } else { "q quit" });
             terminal.send("q");
             assert_eq!(terminal.ends_cleanly(), 0);
         } else {
@@ -267,11 +271,78 @@ fn a_recording_names_its_cause_with_no_toolkit_and_labels_what_was_simulated() {
             sandbox.command(arguments).env("CXX", "no-such-compiler").output().unwrap(),
         )
     };
-    in_parallel(Course::open(None).unwrap().lessons(), |lesson| {
+    in_parallel(&Course::open(None).unwrap().lessons(), |lesson| {
         let json = run(&["run", &lesson.id(), "--broken", "--on", "recording", "--json"]).json();
         let kind = json["runs"][0]["findings"][0]["kind"].as_str().unwrap();
         assert_eq!(kind, lesson.teaches[0].to_string(), "{}", lesson.id());
     });
     let text = run(&["run", "20", "--on", "recording"]).stdout;
     assert!(text.contains("recorded on") && text.contains("Simulated with n=3000: "), "{text}");
+}
+
+#[test]
+fn a_term_is_explained_and_a_topic_is_found() {
+    let sandbox = Sandbox::new();
+    assert!(sandbox.run(&["explain", "Warps"]).stdout.contains("32"));
+    let term = sandbox.run(&["explain", "shared", "memory", "--json"]).json();
+    assert!(term["lessons"].as_array().unwrap().contains(&json!("exercise-8")), "{term}");
+    assert_eq!(sandbox.run(&["explain", "cudaSuccess", "--json"]).json()["code"], 0);
+    assert!(sandbox.run(&["explain", "barier"]).stderr.contains("Did you mean `barrier`"));
+    for (word, id) in [("shared", "lesson-33"), ("matrix", "exercise-7"), ("coalesc", "lesson-38")]
+    {
+        let found = sandbox.run(&["list", word]).stdout;
+        assert!(found.contains(id) && !found.contains("lesson-1 "), "{found}");
+    }
+}
+
+#[test]
+fn the_course_starts_with_first_steps_and_no_chapter_is_split() {
+    let course = Course::open(None).unwrap();
+    let ids: Vec<_> = course.contents()[4..7].iter().map(|it| it.id()).collect();
+    assert_eq!(ids, ["exercise-5", "lesson-1", "lesson-2"]);
+    let chapters: Vec<_> = course.contents().chunk_by(|a, b| a.chapter == b.chapter).collect();
+    let names: std::collections::HashSet<_> = chapters.iter().map(|it| &it[0].chapter).collect();
+    assert_eq!(names.len(), chapters.len());
+}
+
+#[test]
+fn the_right_answer_has_no_favourite_place_and_each_question_has_its_code() {
+    let (course, mut times_right) = (Course::open(None).unwrap(), [0; 9]);
+    for lesson in course.lessons() {
+        let shown = lesson.shown_choices();
+        times_right[shown.iter().position(|&at| lesson.predict.choices[at].right).unwrap()] += 1;
+        let length = course.program(lesson, Variant::Broken).unwrap().main().text.lines().count();
+        let lines = &lesson.predict.lines;
+        assert!(!lines.is_empty() && lines.iter().all(|it| it[1] <= length), "{}", lesson.id());
+    }
+    assert!(times_right[..3].iter().all(|times| (8..=22).contains(times)), "{times_right:?}");
+}
+
+#[test]
+fn every_fixed_program_checks_its_own_calls() {
+    let engine = Engine::new(Course::open(None).unwrap().into(), 0);
+    let options = RunOptions { on: Some(Source::Recording), ..RunOptions::default() };
+    let unchecked = |lesson: &&course::Lesson| {
+        let runs = engine.run_lesson(lesson, &[Variant::Fixed], &options, &Control::default());
+        runs.unwrap().outcomes[0].run.unchecked_calls().any(|call| call.site.header.is_none())
+    };
+    let careless: Vec<_> =
+        engine.course().lessons().into_iter().filter(unchecked).map(|it| it.id()).collect();
+    assert_eq!(careless, [""; 0]);
+}
+
+#[test]
+fn a_lessons_program_checked_as_a_users_own_leads_to_that_lesson() {
+    let course = Course::open(None).unwrap();
+    in_parallel(&["29", "31", "32", "33", "34", "35", "36", "37", "43", "44", "45"], |number| {
+        let (lesson, sandbox) = (course.find(number).unwrap(), Sandbox::new());
+        let mut command = sandbox.command(&["check", "--json"]);
+        let file = project(&format!("kernels/{}/broken.cu", lesson.stem()));
+        command.args([&file, "-I", &project("kernels/common")]);
+        command.envs(
+            lesson.sim.set.iter().map(|(name, value)| (format!("WB_{name}"), value.to_string())),
+        );
+        let json = common::Ran::from(command.output().unwrap()).json();
+        assert_eq!(json["findings"][0]["lesson"], lesson.id(), "{}", json["findings"]);
+    });
 }

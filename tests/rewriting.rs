@@ -100,7 +100,7 @@ const REWRITES: [fn(&str, &mut TestRng) -> String; 5] =
 /// Each lesson still shows what it states, and the judge still tells its two programs apart.
 fn verdicts_hold(seed: u8, share_of_rewrites: f64) {
     let course = Course::open(None).unwrap();
-    in_parallel(course.lessons(), |lesson| {
+    in_parallel(&course.lessons(), |lesson| {
         let (sandbox, stem) = (Sandbox::new(), lesson.stem());
         let yaml = format!("lessons/{stem}.yaml");
         sandbox.write(&yaml, std::fs::read(project(&yaml)).unwrap());

@@ -17,7 +17,8 @@ fn main() {
     let compute = json(workbench(&Sandbox::new(), &["doctor", "--json"]))["cards"][0]["compute"]
         .as_u64()
         .expect("this needs a GPU");
-    let lessons: Vec<_> = course.lessons().iter().filter(|lesson| !lesson.uses_counts()).collect();
+    let lessons: Vec<_> =
+        course.lessons().into_iter().filter(|lesson| !lesson.uses_counts()).collect();
     in_parallel(&lessons, |lesson| {
         let (sandbox, id) = (Sandbox::new(), lesson.id());
         let build =

@@ -34,7 +34,7 @@ pub fn responsiveness() {
     };
     row("TUI: first frame", median((0..9).map(first_frame)), "ms");
     let mut terminal = start(&sandbox, &["--on", "recording"], "q quit");
-    terminal.press("jjj\rll1t", "the queue was full");
+    terminal.press("/lesson-4 unsync\rll1", "the queue was full");
     row("TUI: a key, on lesson 4's timeline", help_key(&mut terminal), "ms");
     let stat = format!("/proc/{}/stat", terminal.child.process_id().unwrap());
     let ticks = || {
@@ -99,8 +99,9 @@ fn saves(on: &str, mut report: impl FnMut(&str, &mut dyn FnMut() -> f64, &Sandbo
         std::fs::read_to_string("kernels/05-never-written-back/broken.cu").unwrap(),
     );
     let (mut terminal, mut numbers) = (start(&sandbox, &["--on", on], "q quit"), 1..);
-    terminal.press("jjjj\rll1ll", "attempt.cu");
+    terminal.press("/never-written\rll1ll", "attempt.cu");
     terminal.press("r", "Not yet");
+    terminal.press("o", "[Output]");
     let path = sandbox.path().join("data/cuda-workbench/built-in/never-written-back/attempt.cu");
     let marks = ["wb::check(\"pos\"", "wb::check(\"save#x\""];
     report(

@@ -62,7 +62,7 @@ settings:
   - {name: seed, about: Chooses the inputs, min: 0, max: 1000000}
 trials:
   - {n: 3001}
-  - {n: 2, seed: 2}
+  - {n: 1, seed: 2}
   - {n: 257, seed: 3}
   - {n: 1024, seed: 4}
   - {n: 70001, seed: 5}

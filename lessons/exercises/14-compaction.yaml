@@ -57,5 +57,5 @@ trials:
   - {n: 3001, limit: 600}
   - {n: 1, limit: 0, seed: 2}
   - {n: 1024, limit: 0, seed: 3}
-  - {n: 1025, limit: 997, seed: 4}
+  - {n: 1025, limit: 1000, seed: 4}
   - {n: 70001, limit: 600, seed: 5}

@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::options::WhereArgs;
 use super::output::{print, status, tell, width};
 use super::{Global, interruptible};
-use crate::course::{self, Course, Experiment, Lesson, Variant};
+use crate::course::{self, Course, Experiment, Kind, Lesson, Variant};
 use crate::engine::nvcc::NvccBuild;
 use crate::engine::{Comparison, Control, Engine, EngineError, Note, RunOptions, verify};
 use crate::learner::misjudged;
@@ -20,10 +20,12 @@ use crate::run::units::printable;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Write a new lesson that works as it stands, into --course or the current folder
+    /// Write a new lesson or exercise that works as it stands, into --course or the current folder
     New {
         /// Lower-case words joined by hyphens
         name: String,
+        #[command(flatten)]
+        kind: KindArg,
     },
     /// Hold every variant to the outcome that its lesson states, and try the judge on both; exit 1 on a miss
     Verify(VerifyArgs),
@@ -38,8 +40,21 @@ pub enum Command {
         #[arg(long)]
         keep_runs: bool,
     },
-    /// Print the JSON schema of a lesson file
-    Schema,
+    /// Print the JSON schema of a lesson's file, or of an exercise's
+    Schema(KindArg),
+}
+
+#[derive(clap::Args)]
+pub struct KindArg {
+    /// An exercise, in which the learner writes the code, in place of a lesson
+    #[arg(long)]
+    exercise: bool,
+}
+
+impl KindArg {
+    fn kind(&self) -> Kind {
+        if self.exercise { Kind::Exercise } else { Kind::Lesson }
+    }
 }
 
 #[derive(clap::Args)]
@@ -59,20 +74,31 @@ pub struct VerifyArgs {
     place: WhereArgs,
 }
 
-/// The lessons named, or else all.
-pub fn chosen<'c>(course: &'c Course, names: &[String]) -> Result<Vec<&'c Lesson>> {
+/// The lessons and exercises named, or else all, in the course's order.
+fn chosen<'c>(course: &'c Course, names: &[String]) -> Result<Vec<&'c Lesson>> {
     if names.is_empty() {
-        Ok(course.lessons().iter().collect())
+        Ok(course.contents().iter().collect())
     } else {
         names.iter().map(|name| course.find(name)).collect()
     }
 }
 
+/// The lessons named, or else all, for a command that has no use for an exercise.
+pub fn chosen_lessons<'c>(course: &'c Course, names: &[String]) -> Result<Vec<&'c Lesson>> {
+    let (exercises, lessons): (Vec<_>, Vec<_>) =
+        chosen(course, names)?.into_iter().partition(|it| it.is_exercise());
+    if let Some(exercise) = exercises.first().filter(|_| !names.is_empty() || lessons.is_empty()) {
+        let id = exercise.id();
+        bail!("{id} is an exercise, and this takes only lessons. `workbench start {id}` opens it");
+    }
+    Ok(lessons)
+}
+
 pub fn run(command: Command, global: &Global) -> Result<ExitCode> {
     let folder = global.course.as_deref().unwrap_or(Path::new("."));
     match command {
-        Command::New { name } => {
-            let paths = course::skeleton::create(folder, &name)?;
+        Command::New { name, kind } => {
+            let paths = course::skeleton::create(folder, kind.kind(), &name)?;
             print(&printable(
                 &paths.iter().map(|path| format!("{}\n", path.display())).collect::<String>(),
             ))?;
@@ -84,7 +110,7 @@ pub fn run(command: Command, global: &Global) -> Result<ExitCode> {
         Command::Verify(args) => return verify_all(&args, global),
         Command::Record { lessons, into, keep_runs } => {
             let (engine, control) = (global.engine()?, interruptible()?);
-            for lesson in chosen(engine.course(), &lessons)? {
+            for lesson in chosen_lessons(engine.course(), &lessons)? {
                 let path = engine.record(
                     lesson,
                     into.as_deref().unwrap_or(folder),
@@ -94,14 +120,16 @@ pub fn run(command: Command, global: &Global) -> Result<ExitCode> {
                 print(&printable(&format!("{}\n", path.display())))?;
             }
         }
-        Command::Schema => print(&course::schema())?,
+        Command::Schema(kind) => print(&course::schema(kind.kind()))?,
     }
     Ok(ExitCode::SUCCESS)
 }
 
 fn verify_all(args: &VerifyArgs, global: &Global) -> Result<ExitCode> {
     let (engine, control) = (global.engine()?, interruptible()?);
-    let (lessons, mut options) = (chosen(engine.course(), &args.lessons)?, args.place.options());
+    let mut options = args.place.options();
+    let choose = if options.on == Some(Source::Recording) { chosen_lessons } else { chosen };
+    let lessons = choose(engine.course(), &args.lessons)?;
     if options.on.is_none() {
         // Recordings would only say what they said when they were made.
         let gpu = engine.gpu();
@@ -138,7 +166,7 @@ fn verify_all(args: &VerifyArgs, global: &Global) -> Result<ExitCode> {
         (missed, skipped) = (missed + usize::from(sign == '✗'), skipped + usize::from(sign == '-'));
         let style = verdict_style(sign != '✗');
         print(&format!(
-            "{style}{sign}{style:#} {:<10} {:<26} {}\n",
+            "{style}{sign}{style:#} {:<11} {:<26} {}\n",
             lesson.id(),
             lesson.name,
             printable(&detail)
@@ -205,9 +233,12 @@ impl Verifier<'_> {
                     words::message(first, &outcome.run)
                 ));
             }
-            let found = found.into_iter().map(|miss| format!("{variant}{title}: {miss}"));
+            let found = found.into_iter().map(|miss| format!("{}{title}: {miss}", outcome.label));
             misses.extend(found.filter(|miss| !misses.contains(miss)).collect::<Vec<_>>());
         }
+        let claims = experiment.map_or(&lesson.claims, |experiment| &experiment.claims);
+        let untrue = claims.iter().filter_map(|claim| verify::false_claim(claim, &comparison));
+        misses.extend(untrue.map(|miss| format!("claim{title}: {miss}")));
         Ok(comparison)
     }
 
@@ -234,7 +265,7 @@ impl Verifier<'_> {
                 self.device,
                 lesson.racy && variant == Variant::Broken,
             )?;
-            misses.extend(difference.map(|difference| format!("{variant}: {difference}")));
+            misses.extend(difference.map(|difference| format!("{}: {difference}", outcome.label)));
         }
         Ok(misses)
     }

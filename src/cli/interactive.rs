@@ -38,7 +38,7 @@ pub fn run(command: Command, global: &Global) -> Result<ExitCode> {
     let engine = global.engine()?;
     match command {
         Command::Present { lessons, place } => {
-            let numbers = author::chosen(engine.course(), &lessons)?
+            let numbers = author::chosen_lessons(engine.course(), &lessons)?
                 .iter()
                 .map(|lesson| lesson.number)
                 .collect();

@@ -13,25 +13,26 @@ use super::threads::{Mapping, ThreadArgs};
 use super::{Global, interruptible};
 use crate::course::Lesson;
 use crate::engine::{EngineError, Subject};
-use crate::learner::{Attempts, Change, Learner, judge};
+use crate::learner::{Attempts, Change, Judgement, Learner, judge};
+use crate::report::rows::Mark;
 use crate::report::{handout, json, messages, text};
 use crate::run::units::printable;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Copy a lesson's broken program for you to fix, and print the copy's path
+    /// Copy a lesson's broken program or an exercise's skeleton for you to edit, and print the copy's path
     Start(LessonArg),
-    /// Show the next hint for a lesson
+    /// Show the next hint
     Hint(LessonArg),
-    /// Show how a lesson's fixed program differs from the broken one
+    /// Show how the solution differs from the program that you started with
     Solution(LessonArg),
-    /// Put the broken program back in your copy, keeping your edits in a backup
+    /// Put the program that you started with back in your copy, keeping your edits in a backup
     Reset(LessonArg),
 }
 
 #[derive(clap::Args)]
 pub struct LessonArg {
-    /// As in lesson-3, 3 or shadowed-index
+    /// As in lesson-3, 3, shadowed-index or exercise-1
     lesson: String,
 }
 
@@ -45,6 +46,12 @@ pub fn run(command: Command, global: &Global) -> Result<ExitCode> {
     let text = match command {
         Command::Start(_) => {
             let path = Attempts::of(&course).start(lesson)?;
+            if lesson.is_exercise() {
+                tell(&format!(
+                    "{}\n`workbench handout {id}` explains the idea.",
+                    lesson.task.trim()
+                ));
+            }
             tell(&format!("Edit this file, then run `workbench check {id}`."));
             format!("{}\n", path.display())
         }
@@ -72,8 +79,10 @@ fn hints(seen: &[String], lesson: &Lesson) -> String {
         |(hint, number): (&String, usize)| format!("Hint {number} of {total}: {}\n", hint.trim());
     let mut text: String = seen.iter().zip(1..).map(numbered).collect();
     if seen.len() == total {
-        text +=
-            &format!("No hints are left. `workbench solution {}` shows the fix.\n", lesson.id());
+        text += &format!(
+            "No hints are left. `workbench solution {}` shows one solution.\n",
+            lesson.id()
+        );
     }
     text
 }
@@ -96,7 +105,10 @@ pub fn check(
         format!("you have not started {id}. Run `workbench start {id}`, or name a file with --file")
     })?;
     let (options, control) = (&place.options(), &interruptible()?);
-    let (verdict, reason, shown) = match judge(&engine, lesson, &path, options, control) {
+    let judged = judge(&engine, lesson, &path, options, control);
+    let headline = judged.as_ref().map_or("Not solved", |it| it.headline(lesson));
+    let is_right = judged.as_ref().is_ok_and(Judgement::is_right);
+    let (verdict, reason, shown) = match judged {
         Ok(judgement) => {
             let subjects = &[Subject::new("attempt", course.attempt(lesson, &path)?)];
             let mapping =
@@ -147,14 +159,15 @@ pub fn check(
         pass_on_notice(&mut learner);
     }
     if format == Format::Json {
-        print_json(&json::joined(verdict, json!({"reason": reason})))?;
+        let is_efficient = (!lesson.budgets.is_empty()).then_some(solved);
+        let grounds = json!({"right": is_right, "efficient": is_efficient, "reason": reason});
+        print_json(&json::joined(verdict, grounds))?;
     } else {
-        let (style, word) =
-            (text::verdict_style(solved).bold(), if solved { "✓ Solved" } else { "✗ Not solved" });
-        print(&format!(
-            "{shown}{style}{word}{style:#}\n{}",
-            text::wrapped(&reason, "  ", width())
-        ))?;
+        let (style, sign) = (text::verdict_style(solved).bold(), Mark::of(solved).sign());
+        let takeaway = Some(lesson.rule.trim()).filter(|_| solved && lesson.is_exercise());
+        let paragraphs = [&*reason].into_iter().chain(takeaway);
+        let grounds: String = paragraphs.map(|it| text::wrapped(it, "  ", width())).collect();
+        print(&format!("{shown}{style}{sign} {headline}{style:#}\n{grounds}"))?;
     }
     Ok(status(solved))
 }

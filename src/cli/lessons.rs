@@ -6,10 +6,10 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::options::{SettingArgs, VariantArgs, WhereArgs};
-use super::output::{print, print_json, width};
+use super::output::{print, print_json, tell, width};
 use super::threads::{Mapping, ThreadArgs};
 use super::{Global, interruptible};
-use crate::course::Variant;
+use crate::course::{Kind, Lesson, Variant};
 use crate::engine::{RunOptions, Sweep};
 use crate::learner::Learner;
 use crate::report::text::STRONG;
@@ -18,15 +18,20 @@ use crate::run::units::printable;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// List the lessons
+    /// List the course, in the order in which it is taken
     List {
-        /// Print JSON
+        /// Only those with all these words in their names or topics, such as `shared` or `matrix`
+        words: Vec<String>,
+        /// Only the exercises
+        #[arg(long)]
+        exercises: bool,
+        /// Print JSON: the lessons, or with --exercises those, in order of number
         #[arg(long)]
         json: bool,
     },
     /// Run a lesson's broken program beside its fix
     Run(RunArgs),
-    /// Write a lesson as Markdown
+    /// Write a lesson or an exercise as Markdown
     Handout {
         /// As in lesson-3, 3 or shadowed-index
         lesson: String,
@@ -60,46 +65,51 @@ pub struct RunArgs {
 
 pub fn run(command: Command, global: &Global) -> Result<ExitCode> {
     match command {
-        Command::List { json } => list(json, global)?,
+        Command::List { words, exercises, json } => {
+            list(&words.join(" "), exercises, json, global)?
+        }
         Command::Run(args) => run_lesson(args, global)?,
         Command::Handout { lesson, answers, place } => {
             let engine = global.engine()?;
             let (lesson, control) = (engine.course().find(&lesson)?, interruptible()?);
-            let runs = answers
+            let runs = (answers && !lesson.is_exercise())
                 .then(|| engine.run_lesson(lesson, &Variant::BOTH, &place.options(), &control))
                 .transpose()?;
-            print(&handout::handout(engine.course(), lesson, runs.as_ref())?)?;
+            print(&match lesson.kind {
+                Kind::Lesson => handout::lesson(engine.course(), lesson, runs.as_ref())?,
+                Kind::Exercise => handout::exercise(engine.course(), lesson, answers)?,
+            })?;
         }
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn list(as_json: bool, global: &Global) -> Result<()> {
+fn list(search: &str, only_exercises: bool, as_json: bool, global: &Global) -> Result<()> {
     let course = global.course()?;
     let mut learner = Learner::open(&course);
     super::learn::pass_on_notice(&mut learner);
     let solved = |lesson| learner.progress().of(lesson).solved;
     if as_json {
-        return print_json(
-            &course
-                .lessons()
-                .iter()
-                .map(|lesson| json::lesson(lesson, solved(lesson)))
-                .collect::<Vec<_>>(),
-        );
+        let all = course.all(if only_exercises { Kind::Exercise } else { Kind::Lesson });
+        let found = all.into_iter().filter(|lesson| lesson.matches(search));
+        return print_json(&found.map(|it| json::lesson(it, solved(it))).collect::<Vec<_>>());
     }
-    let (mut text, room) =
-        (String::new(), course.lessons().iter().map(|lesson| lesson.name.len()).max().unwrap_or(0));
-    for chapter in course.lessons().chunk_by(|a, b| a.chapter == b.chapter) {
+    let is_wanted = |it: &&Lesson| it.matches(search) && (it.is_exercise() || !only_exercises);
+    let found: Vec<_> = course.contents().iter().filter(is_wanted).collect();
+    if found.is_empty() {
+        tell("Nothing matches. `workbench list` shows the whole course.");
+    }
+    let (mut text, room) = (String::new(), found.iter().map(|it| it.name.len()).max().unwrap_or(0));
+    for chapter in found.chunk_by(|a, b| a.chapter == b.chapter) {
         text += &format!(
             "{}{STRONG}{}{STRONG:#}\n",
             if text.is_empty() { "" } else { "\n" },
             printable(&chapter[0].chapter)
         );
-        for lesson in chapter {
+        for &lesson in chapter {
             let mark = if solved(lesson) { '✓' } else { ' ' };
             text += &printable(&format!(
-                "{mark} {:<10} {:<room$} {}\n",
+                "{mark} {:<11} {:<room$} {}\n",
                 lesson.id(),
                 lesson.name,
                 lesson.symptom

@@ -1,4 +1,4 @@
-//! Commands that answer questions: about an error, this machine, or the workbench itself.
+//! Commands that answer questions: about an error, a term, this machine, or the workbench itself.
 
 use std::process::ExitCode;
 
@@ -8,9 +8,10 @@ use serde_json::json;
 
 use super::output::{print, print_json, width};
 use super::{Cli, Global, interruptible};
-use crate::course::Course;
+use crate::course::{Course, Lesson};
 use crate::engine::doctor::{Diagnosis, Tool};
-use crate::explain::{Explanation, explain};
+use crate::explain::glossary::{self, Term};
+use crate::explain::{self, Explanation, explain};
 use crate::report::json::{FORMAT, joined};
 use crate::report::text::{STRONG, wrapped};
 use crate::run::units::{bytes, count, cuda_version, figure, printable};
@@ -18,11 +19,10 @@ use crate::toolkit::{LIBRARIES, Toolkit};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Explain a CUDA error
+    /// Explain a CUDA error, or a term such as `warp`
     Explain {
-        /// A number, a runtime or driver name, or a pasted message
-        #[arg(required = true)]
-        error: Vec<String>,
+        /// An error's number, name or pasted message, or a term. Left out: the whole glossary
+        error_or_term: Vec<String>,
         /// Print JSON
         #[arg(long)]
         json: bool,
@@ -54,10 +54,27 @@ pub fn run(command: Command, global: &Global) -> Result<ExitCode> {
     let versioned = |value| print_json(&joined(json!({"format": FORMAT}), value));
     let mut generated = Vec::new();
     match command {
-        Command::Explain { error, json } => {
-            let course = global.course()?;
-            let found = explain(&error.join(" "), &course)?;
-            if json { versioned(json!(found)) } else { print(&explanation(&found, &course)) }?;
+        Command::Explain { error_or_term, json } if error_or_term.is_empty() => {
+            let terms: Vec<_> = glossary::terms().collect();
+            let text = terms.iter().map(definition).collect::<Vec<_>>().join("\n");
+            if json { versioned(json!({"terms": terms})) } else { print(&text) }?;
+        }
+        Command::Explain { error_or_term, json } => {
+            let (course, query) = (global.course()?, error_or_term.join(" "));
+            if let Some(term) = explain::term(&query) {
+                let is_about_it = |it: &&Lesson| it.topics.iter().any(|topic| topic == term.term);
+                let ids: Vec<_> =
+                    course.contents().iter().filter(is_about_it).map(Lesson::id).collect();
+                let text = definition(&term) + &listed("In the course", &described(&ids, &course));
+                if json {
+                    versioned(joined(json!(term), json!({"lessons": ids})))
+                } else {
+                    print(&text)
+                }?;
+            } else {
+                let found = explain(&query, &course)?;
+                if json { versioned(json!(found)) } else { print(&explanation(&found, &course)) }?;
+            }
         }
         Command::Doctor { json } => {
             let found = global.engine()?.doctor(&interruptible()?);
@@ -137,23 +154,23 @@ fn explanation(found: &Explanation, course: &Course) -> String {
         "",
         width(),
     );
-    let lessons = found
-        .lessons
-        .iter()
-        .filter_map(|id| course.find(id).ok())
-        .map(|lesson| format!("{} {}: {}", lesson.id(), lesson.name, lesson.symptom));
-    for (title, items) in [
-        ("Usual causes", found.causes.iter().map(|&cause| cause.to_owned()).collect::<Vec<_>>()),
-        ("Lessons", lessons.collect()),
-    ] {
-        if !items.is_empty() {
-            text += &format!(
-                "\n{STRONG}{title}{STRONG:#}\n{}",
-                items.iter().map(|item| wrapped(item, "- ", width())).collect::<String>()
-            );
-        }
-    }
-    text
+    text + &listed("Usual causes", found.causes)
+        + &listed("Lessons", &described(&found.lessons, course))
+}
+
+fn definition(term: &Term) -> String {
+    format!("{STRONG}{}{STRONG:#}\n{}", term.term, wrapped(term.definition, "  ", width()))
+}
+
+fn described(ids: &[String], course: &Course) -> Vec<String> {
+    let lessons = ids.iter().filter_map(|id| course.find(id).ok());
+    lessons.map(|lesson| format!("{} {}: {}", lesson.id(), lesson.name, lesson.symptom)).collect()
+}
+
+/// Nothing, where there are no items.
+fn listed(title: &str, items: &[impl AsRef<str>]) -> String {
+    let rows: String = items.iter().map(|item| wrapped(item.as_ref(), "- ", width())).collect();
+    if rows.is_empty() { rows } else { format!("\n{STRONG}{title}{STRONG:#}\n{rows}") }
 }
 
 fn diagnosis(found: &Diagnosis) -> String {

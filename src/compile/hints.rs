@@ -51,9 +51,32 @@ fn with_cure(program: &Program, error: CompilerMessage) -> CompilerMessage {
                     undefined(program, symbol)
                 )
             }));
+    let cure = cure.or_else(|| first_steps(program, &error).map(str::to_owned));
     CompilerMessage {
         text: cure.map_or(error.text.clone(), |cure| format!("{}. {cure}", error.text)),
         ..error
+    }
+}
+
+/// The slips of someone who knows C, and is new to CUDA.
+fn first_steps(program: &Program, error: &CompilerMessage) -> Option<&'static str> {
+    let line = program.line(error.site.as_ref()?)?;
+    let says = |words: &str| error.text.contains(words);
+    let has_two_brackets = line.contains("<<") && line.contains(">>(") && !line.contains("<<<");
+    if says("call must be configured") || (has_two_brackets && says("integral")) {
+        Some(
+            "A kernel is launched with three brackets on each side: `kernel<<<blocks, threads>>>(arguments)`",
+        )
+    } else if says("\"const uint3\"") || says("\"const dim3\"") {
+        Some(
+            "`threadIdx`, `blockIdx`, `blockDim` and `gridDim` each hold three numbers. Name one, as in `threadIdx.x`",
+        )
+    } else if says("\"cudaMalloc\"") && !line.contains('&') {
+        Some(
+            "`cudaMalloc` sets your pointer, so it takes the pointer's address: `cudaMalloc(&d_a, bytes)`",
+        )
+    } else {
+        None
     }
 }
 

@@ -1,8 +1,9 @@
-//! Reads one lesson file, and shows a mistake at its line. The only user of serde_yaml.
+//! Reads one lesson or exercise file, and shows a mistake at its line. The only user of serde_yaml.
 
 use anyhow::{Result, anyhow};
 
-use super::Lesson;
+use super::exercise::Exercise;
+use super::{Claim, FirstPane, Kind, Lesson};
 
 pub const FORMAT: u32 = 1;
 const MAX_BYTES: usize = 256 << 10;
@@ -14,7 +15,7 @@ struct Versioned {
     format: u32,
 }
 
-pub fn parse(name: &str, text: &str) -> Result<Lesson> {
+pub fn parse(kind: Kind, name: &str, text: &str) -> Result<Lesson> {
     let at_line = |line: usize, what: &str| {
         let shown: String = text
             .lines()
@@ -37,14 +38,17 @@ pub fn parse(name: &str, text: &str) -> Result<Lesson> {
     let newer = |format| {
         at_key((
             "format",
-            format!("this workbench reads lesson format {FORMAT}, not {format}. Upgrade it"),
+            format!("this workbench reads {kind} format {FORMAT}, not {format}. Upgrade it"),
         ))
     };
-    let lesson: Lesson =
-        serde_yaml::from_str(text).map_err(|error| match serde_yaml::from_str(text) {
-            Ok(Versioned { format }) if format != FORMAT => newer(format),
-            _ => at_line(error.location().map_or(1, |at| at.line()), &error.to_string()),
-        })?;
+    let parsed = match kind {
+        Kind::Lesson => serde_yaml::from_str(text),
+        Kind::Exercise => serde_yaml::from_str::<Exercise>(text).map(Lesson::from),
+    };
+    let lesson = parsed.map_err(|error| match serde_yaml::from_str(text) {
+        Ok(Versioned { format }) if format != FORMAT => newer(format),
+        _ => at_line(error.location().map_or(1, |at| at.line()), &error.to_string()),
+    })?;
     if lesson.format != FORMAT {
         return Err(newer(lesson.format));
     }
@@ -94,6 +98,8 @@ fn mistake(lesson: &Lesson) -> Option<(&'static str, String)> {
         (1..=64).contains(&name.len())
             && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
     };
+    let choices = &lesson.predict.choices;
+    let is_bounded = |claim: &Claim| claim.at_least.or(claim.at_most).is_some();
     let rules = [
         (
             "name",
@@ -102,10 +108,30 @@ fn mistake(lesson: &Lesson) -> Option<(&'static str, String)> {
         ),
         (
             "predict",
-            lesson.predict.choices.iter().filter(|choice| choice.right).count() == 1,
+            lesson.is_exercise() || choices.iter().filter(|choice| choice.right).count() == 1,
             "mark exactly one choice with `right: true`",
         ),
-        ("predict", (2..=9).contains(&lesson.predict.choices.len()), "give from 2 to 9 choices"),
+        (
+            "predict",
+            lesson.is_exercise() || (2..=9).contains(&choices.len()),
+            "give from 2 to 9 choices",
+        ),
+        (
+            "predict",
+            lesson.predict.lines.iter().all(|&[first, last]| (1..=last).contains(&first)),
+            "give each range of `lines` as [first, last], counted from 1",
+        ),
+        ("claims", lesson.claims.iter().all(is_bounded), "give each claim `at_least` or `at_most`"),
+        (
+            "experiments",
+            lesson.experiments.iter().flat_map(|it| &it.claims).all(is_bounded),
+            "give each claim `at_least` or `at_most`",
+        ),
+        (
+            "opens_on",
+            lesson.opens_on != FirstPane::Curves || !lesson.plots.is_empty(),
+            "`curves` needs `plots` to draw",
+        ),
         ("hints", !lesson.hints.is_empty(), "give at least one hint"),
         (
             "settings",

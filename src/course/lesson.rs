@@ -1,15 +1,46 @@
 //! A lesson file's contents. The doc comments become the JSON schema's descriptions.
 
 use std::fmt;
+use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::run::{Card, Cure, FindingKind, Measure, Settings};
 
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+/// Both kinds are started, judged and verified alike. They differ in what the learner reads first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    #[default]
+    Lesson,
+    /// The learner writes the code. The skeleton stands for the broken program.
+    Exercise,
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Lesson => "lesson",
+            Self::Exercise => "exercise",
+        })
+    }
+}
+
+impl Kind {
+    /// Where its files are, below `lessons` and below `kernels`.
+    pub fn folder(self) -> &'static Path {
+        Path::new(match self {
+            Self::Lesson => "",
+            Self::Exercise => "exercises",
+        })
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Lesson {
+    #[serde(skip)]
+    pub kind: Kind,
     /// The version of this file format: 1.
     pub format: u32,
     pub number: u32,
@@ -19,10 +50,16 @@ pub struct Lesson {
     pub title: String,
     /// A headline for the symptom that gives nothing away.
     pub symptom: String,
-    /// Lessons with the same chapter are grouped, in order of number.
+    /// Neighbours with the same chapter are grouped.
     pub chapter: String,
+    /// Words by which a search finds the lesson.
+    #[serde(default)]
+    pub topics: Vec<String>,
     /// The symptom as a programmer would meet it, in Markdown.
     pub story: String,
+    /// An exercise has this in place of a prediction.
+    #[serde(skip)]
+    pub task: String,
     pub predict: Prediction,
     /// From gentle to plain.
     pub hints: Vec<String>,
@@ -44,6 +81,12 @@ pub struct Lesson {
     #[serde(default)]
     pub settings: Vec<Setting>,
     pub expect: Expectations,
+    /// What the prose asserts of the run's figures.
+    #[serde(default)]
+    pub claims: Vec<Claim>,
+    /// The pane that tells the story, which Run shows first.
+    #[serde(default)]
+    pub opens_on: FirstPane,
     #[serde(default)]
     pub sim: OnSimulator,
     #[serde(default)]
@@ -68,7 +111,44 @@ pub struct Lesson {
 
 impl Lesson {
     pub fn id(&self) -> String {
-        format!("lesson-{}", self.number)
+        format!("{}-{}", self.kind, self.number)
+    }
+
+    pub fn is_exercise(&self) -> bool {
+        self.kind == Kind::Exercise
+    }
+
+    /// What a variant is called, in a run and as a file.
+    pub fn label(&self, variant: Variant) -> &'static str {
+        match (self.kind, variant) {
+            (Kind::Lesson, Variant::Broken) => "broken",
+            (Kind::Lesson, Variant::Fixed) => "fixed",
+            (Kind::Exercise, Variant::Broken) => "skeleton",
+            (Kind::Exercise, Variant::Fixed) => "solution",
+        }
+    }
+
+    /// From the top of the course.
+    pub fn programs_folder(&self) -> PathBuf {
+        Path::new("kernels").join(self.kind.folder()).join(self.stem())
+    }
+
+    /// The places of the choices in the file, in the order in which they are shown. It is the same
+    /// for everyone, so that a class can vote by number, and progress keeps the place in the file.
+    pub fn shown_choices(&self) -> Vec<usize> {
+        let mut places: Vec<_> = (0..self.predict.choices.len()).collect();
+        let lot =
+            |place: &usize| *blake3::hash(format!("{} {place}", self.name).as_bytes()).as_bytes();
+        places.sort_by_cached_key(lot);
+        places
+    }
+
+    /// Whether every word of a search is in its number, names, chapter, topics or error codes.
+    pub fn matches(&self, search: &str) -> bool {
+        let Self { name, title, symptom, chapter, topics, codes, .. } = self;
+        let text = format!("{} {name} {title} {symptom} {chapter} {topics:?} {codes:?}", self.id());
+        let text = text.to_lowercase();
+        search.to_lowercase().split_whitespace().all(|word| text.contains(word))
     }
 
     /// Whether these are the lesson's own settings, each within its range.
@@ -96,6 +176,7 @@ impl Lesson {
     pub fn uses_counts(&self) -> bool {
         !self.budgets.is_empty()
             || self.teaches.iter().any(|kind| kind.is_counted())
+            || self.claims.iter().any(|claim| claim.figure.contains(".count."))
             || Variant::BOTH.iter().any(|it| self.explanation.contains(&format!("{{{it}.count.")))
     }
 
@@ -131,11 +212,15 @@ impl fmt::Display for Variant {
     }
 }
 
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Prediction {
     pub question: String,
-    /// Exactly one is right.
+    /// The first and last line of each part of `broken.cu` that the question is about.
+    /// Left out: as much of the program as fits, from its first kernel.
+    #[serde(default)]
+    pub lines: Vec<[usize; 2]>,
+    /// Exactly one is right. They are shown shuffled.
     pub choices: Vec<Choice>,
 }
 
@@ -170,7 +255,7 @@ pub struct Expectations {
 }
 
 /// What `verify` holds a run to. A field that is left out is not checked.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Expected {
     pub ok: bool,
@@ -213,7 +298,34 @@ pub struct Experiment {
     #[serde(default)]
     pub expect: Expectations,
     #[serde(default)]
+    pub claims: Vec<Claim>,
+    #[serde(default)]
     pub needs: Needs,
+}
+
+/// Bounds on a figure of a GPU's run, or on its ratio to another, which `verify` checks.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Claim {
+    /// Named as in an explanation, such as `broken.kernel`. Times are in nanoseconds.
+    pub figure: String,
+    /// The figure to divide by.
+    pub per: Option<String>,
+    pub at_least: Option<f64>,
+    pub at_most: Option<f64>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum FirstPane {
+    #[default]
+    Summary,
+    Results,
+    Threads,
+    Timeline,
+    Curves,
+    Profile,
+    Output,
 }
 
 /// `count` may be at most `at_most` times `per`.
@@ -234,6 +346,8 @@ pub struct Plot {
     pub y: String,
     /// The report for the horizontal axis. Left out, points are numbered.
     pub x: Option<String>,
+    /// What the horizontal axis shows. Left out: the name of `x`.
+    pub x_label: Option<String>,
     /// A reported figure drawn as a ceiling, such as the memory bandwidth.
     pub roof: Option<String>,
     #[serde(default)]

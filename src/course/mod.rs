@@ -1,7 +1,9 @@
-//! Lessons and their programs, embedded in the binary or read from a teacher's folder.
+//! Lessons, exercises and their programs, embedded in the binary or read from a teacher's folder.
 
+mod exercise;
 mod file;
 mod lesson;
+mod order;
 pub mod skeleton;
 
 use std::path::{Component, Path, PathBuf};
@@ -20,7 +22,8 @@ static KERNELS: Dir = include_dir!("$CARGO_MANIFEST_DIR/kernels");
 pub struct Course {
     /// `None` for the built-in course.
     folder: Option<PathBuf>,
-    lessons: Vec<Lesson>,
+    /// Lessons and exercises, in the order in which they are taken.
+    contents: Vec<Lesson>,
 }
 
 impl Course {
@@ -28,32 +31,56 @@ impl Course {
     pub fn open(folder: Option<&Path>) -> Result<Self> {
         let course = Self::load(folder)?;
         ensure!(
-            !course.lessons.is_empty(),
+            !course.contents.is_empty(),
             "the course has no .yaml file in its lessons folder. `workbench new NAME` writes one"
         );
         Ok(course)
     }
 
+    /// The names of the files in a folder of the course. None if there is no such folder.
+    fn files_in(&self, within: &Path) -> Vec<PathBuf> {
+        match &self.folder {
+            Some(top) => {
+                let entries = std::fs::read_dir(top.join("lessons").join(within));
+                entries
+                    .into_iter()
+                    .flatten()
+                    .flatten()
+                    .map(|it| within.join(it.file_name()))
+                    .collect()
+            }
+            None => {
+                let files = LESSONS.get_dir(within).unwrap_or(&LESSONS).files();
+                files
+                    .map(|file| file.path().to_owned())
+                    .filter(|it| it.starts_with(within))
+                    .collect()
+            }
+        }
+    }
+
     fn load(folder: Option<&Path>) -> Result<Self> {
-        let mut course = Self { folder: folder.map(Path::to_owned), lessons: Vec::new() };
-        let mut names: Vec<PathBuf> = match folder {
-            Some(folder) => std::fs::read_dir(folder.join("lessons"))
-                .with_context(|| format!("{} has no lessons folder. Give --course the folder that holds lessons/ and kernels/", folder.display()))?
-                .flatten()
-                .map(|entry| entry.file_name().into())
-                .collect(),
-            None => LESSONS.files().map(|file| file.path().to_owned()).collect(),
-        };
+        let mut course = Self { folder: folder.map(Path::to_owned), contents: Vec::new() };
+        if let Some(folder) = folder {
+            std::fs::read_dir(folder.join("lessons")).with_context(|| format!("{} has no lessons folder. Give --course the folder that holds lessons/ and kernels/", folder.display()))?;
+        }
+        let of_kind =
+            |kind: Kind| course.files_in(kind.folder()).into_iter().map(move |name| (kind, name));
+        let mut names: Vec<_> = of_kind(Kind::Lesson).chain(of_kind(Kind::Exercise)).collect();
         // Editors keep their drafts in hidden files.
-        names.retain(|name| {
+        names.retain(|(_, name)| {
             name.extension().is_some_and(|ending| ending == "yaml" || ending == "yml")
-                && !name.as_os_str().as_encoded_bytes().starts_with(b".")
+                && name.file_name().is_some_and(|it| !it.as_encoded_bytes().starts_with(b"."))
         });
         names.sort();
-        let parse = |name: &PathBuf| {
+        let parse = |(kind, name): &(Kind, PathBuf)| {
             let path = Path::new("lessons").join(name);
             let shown = folder.unwrap_or(Path::new("")).join(&path);
-            file::parse(&shown.display().to_string(), &course.read(&path)?.unwrap_or_default())
+            file::parse(
+                *kind,
+                &shown.display().to_string(),
+                &course.read(&path)?.unwrap_or_default(),
+            )
         };
         let threads = std::thread::available_parallelism().map_or(1, usize::from).min(8);
         let parts = std::thread::scope(|scope| {
@@ -66,19 +93,19 @@ impl Course {
                 .flat_map(|part| part.join().expect("parsing does not panic"))
                 .collect::<Result<Vec<_>>>()
         });
-        course.lessons = parts?;
-        course.lessons.sort_by_key(|lesson| lesson.number);
-        for (index, lesson) in course.lessons.iter().enumerate() {
-            if let Some(twin) = course.lessons[..index]
-                .iter()
-                .find(|other| other.number == lesson.number || other.name == lesson.name)
-            {
-                bail!(
-                    "the lessons {} and {} share a number or a name. Change one",
-                    twin.stem(),
-                    lesson.stem()
-                );
+        course.contents = parts?;
+        course.contents.sort_by_key(|lesson| (lesson.kind, lesson.number));
+        for (index, lesson) in course.contents.iter().enumerate() {
+            let is_twin = |other: &&Lesson| {
+                (other.kind, other.number) == (lesson.kind, lesson.number)
+                    || other.name == lesson.name
+            };
+            if let Some(twin) = course.contents[..index].iter().find(is_twin) {
+                bail!("{} and {} share a number or a name. Change one", twin.stem(), lesson.stem());
             }
+        }
+        if let Some(text) = course.read(Path::new(order::FILE))? {
+            order::apply(&text, &mut course.contents)?;
         }
         Ok(course)
     }
@@ -87,19 +114,35 @@ impl Course {
         self.folder.as_deref()
     }
 
-    /// In order of number.
-    pub fn lessons(&self) -> &[Lesson] {
-        &self.lessons
+    /// Lessons and exercises, in the order in which they are taken.
+    pub fn contents(&self) -> &[Lesson] {
+        &self.contents
     }
 
-    /// Takes `lesson-3`, `3` or `shadowed-index`.
+    /// In order of number.
+    pub fn all(&self, kind: Kind) -> Vec<&Lesson> {
+        let mut all: Vec<_> = self.contents.iter().filter(|it| it.kind == kind).collect();
+        all.sort_by_key(|lesson| lesson.number);
+        all
+    }
+
+    /// In order of number.
+    pub fn lessons(&self) -> Vec<&Lesson> {
+        self.all(Kind::Lesson)
+    }
+
+    /// Takes `lesson-3`, `3`, `shadowed-index` or `exercise-2`.
     pub fn find(&self, query: &str) -> Result<&Lesson> {
         let query = query.to_lowercase();
-        let number = query.trim_start_matches("lesson").trim_start_matches('-').parse().ok();
+        let kind = if query.starts_with("exercise") { Kind::Exercise } else { Kind::Lesson };
+        let number =
+            query.trim_start_matches(&kind.to_string()).trim_start_matches('-').parse().ok();
         let named = |lesson: &&Lesson| {
-            number == Some(lesson.number) || query == lesson.name || query == lesson.stem()
+            (kind, number) == (lesson.kind, Some(lesson.number))
+                || query == lesson.name
+                || query == lesson.stem()
         };
-        self.lessons.iter().find(named).ok_or_else(|| {
+        self.contents.iter().find(named).ok_or_else(|| {
             let likeness = |lesson: &Lesson| {
                 let is_part = query.len() > 2 && lesson.name.contains(&query);
                 let by_id = if number.is_none() {
@@ -112,33 +155,36 @@ impl Course {
                     .max(f64::from(is_part) * 0.8)
             };
             let nearest =
-                self.lessons.iter().rev().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+                self.contents.iter().rev().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
             match nearest.filter(|lesson| likeness(lesson) >= 0.5) {
                 Some(lesson) => anyhow!(
-                    "no lesson is called `{query}`. Did you mean {} ({})?",
+                    "no {kind} is called `{query}`. Did you mean {} ({})?",
                     lesson.name,
                     lesson.id()
                 ),
                 None => anyhow!(
-                    "no lesson is called `{query}`. `workbench list` shows all {}",
-                    self.lessons.len()
+                    "no {kind} is called `{query}`. `workbench list` shows all {}",
+                    self.all(kind).len()
                 ),
             }
         })
     }
 
-    /// The first lesson about this kind of finding.
+    /// The lesson about this kind of finding.
     pub fn teaching(&self, kind: FindingKind, cure: Option<Cure>) -> Option<&Lesson> {
         let has_the_cure = |lesson: &Lesson| lesson.cure.is_none() || lesson.cure == cure;
-        self.lessons.iter().find(|lesson| lesson.teaches.contains(&kind) && has_the_cure(lesson))
+        let teaches_it = |lesson: &&Lesson| lesson.teaches.contains(&kind) && has_the_cure(lesson);
+        // One that names this very cure fits better than one that names none.
+        self.contents.iter().filter(teaches_it).min_by_key(|it| (it.cure.is_none(), it.number))
     }
 
     pub fn program(&self, lesson: &Lesson, variant: Variant) -> Result<Program> {
-        let path = PathBuf::from(format!("kernels/{}/{variant}.cu", lesson.stem()));
+        let path = lesson.programs_folder().join(format!("{}.cu", lesson.label(variant)));
         let text = self.read(&path)?.with_context(|| {
             format!(
-                "{} is missing from the course. Write it, or mend the lesson's number and name",
-                path.display()
+                "{} is missing from the course. Write it, or mend the {}'s number and name",
+                path.display(),
+                lesson.kind
             )
         })?;
         Ok(Program::gather(&path, text, &["kernels/common".into()], &|path| self.read(path))?)
@@ -146,7 +192,7 @@ impl Course {
 
     /// A learner's own file, with the lesson's headers whatever lies beside it.
     pub fn attempt(&self, lesson: &Lesson, path: &Path) -> Result<Program> {
-        let folders = [format!("kernels/{}", lesson.stem()).into(), "kernels/common".into()];
+        let folders = [lesson.programs_folder(), "kernels/common".into()];
         let in_course =
             |path: &Path| if path.starts_with("kernels") { self.read(path) } else { Ok(None) };
         Ok(Program::gather(path, read_text(path)?, &folders, &in_course)?)
@@ -176,9 +222,13 @@ impl Course {
     }
 }
 
-/// The JSON schema of a lesson file.
-pub fn schema() -> String {
-    format!("{:#}\n", schemars::schema_for!(Lesson).as_value())
+/// The JSON schema of a lesson's file, or of an exercise's.
+pub fn schema(kind: Kind) -> String {
+    let schema = match kind {
+        Kind::Lesson => schemars::schema_for!(Lesson),
+        Kind::Exercise => schemars::schema_for!(exercise::Exercise),
+    };
+    format!("{:#}\n", schema.as_value())
 }
 
 fn embedded(path: &Path) -> Option<String> {

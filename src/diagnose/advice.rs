@@ -22,15 +22,16 @@ const NEEDLESS_FACTOR: u64 = 8;
 
 /// The largest saving comes first.
 pub fn advice(evidence: &Evidence) -> Vec<Lead> {
-    let copies = round_trips(evidence)
+    let copies = no_overlap(evidence)
+        .or_else(|| round_trips(evidence))
         .or_else(|| pageable_copies(evidence))
         .or_else(|| needless_copies(evidence));
     let weighed = |lead: Lead| {
         let burden = match lead.finding.cause {
             Cause::RoundTrips { bytes, times, .. } => (bytes * times) as f64 * COPIED_BYTE,
-            Cause::PageableCopies { bytes, .. } | Cause::NeedlessCopies { bytes, .. } => {
-                bytes as f64 * COPIED_BYTE
-            }
+            Cause::PageableCopies { bytes, .. }
+            | Cause::NeedlessCopies { bytes, .. }
+            | Cause::NoOverlap { bytes, .. } => bytes as f64 * COPIED_BYTE,
             Cause::PartialWarps { idle_percent, .. } => {
                 speed::burden_of(evidence.run.counts()) * idle_percent as f64 / 100.0
             }
@@ -91,6 +92,10 @@ fn round_trips(evidence: &Evidence) -> Option<Lead> {
             if up.is_none() && !(uploads.is_empty() && is_ignored_in_its_loop(evidence, down)) {
                 return None;
             }
+            // Pieces of a buffer that each travel once make no round trip.
+            if down.count * fetched.bytes <= evidence.buffer(fetched.from)?.bytes {
+                return None;
+            }
             let cost = cost(evidence, [down].into_iter().chain(up));
             let cause = Cause::RoundTrips {
                 buffer: evidence.buffer(fetched.from)?.name.clone(),
@@ -131,6 +136,30 @@ fn pageable_copies(evidence: &Evidence) -> Option<Lead> {
         cost,
     };
     matters(cost).then(|| evidence.lead(FindingKind::PageableCopies, &first.site, cause))
+}
+
+/// Only streams from plain `cudaStreamCreate` are known to wait for the default stream.
+fn no_overlap(evidence: &Evidence) -> Option<Lead> {
+    let has_flags = |call: &Call| call.name.starts_with("cudaStreamCreateWith");
+    let streams = evidence.run.copying_streams().into();
+    if streams < 2 || evidence.run.calls.iter().any(has_flags) {
+        return None;
+    }
+    let mut in_default = evidence.accepted_launches().filter(|(_, launch)| launch.stream == 0);
+    in_default.find_map(|(launch, _)| {
+        let is_between = |call: &Call| call.first < launch.last && launch.first < call.last;
+        let copies: Vec<_> = evidence
+            .copies()
+            .filter(|(call, copy)| copy.stream != 0 && !call.failed() && is_between(call))
+            .collect();
+        let bytes = copies.iter().map(|(call, copy)| call.count * copy.bytes).sum();
+        // Overlap hides the shorter of the two.
+        let matters = cost(evidence, copies.iter().map(|(call, _)| *call))
+            .is_none_or(|cost| cost.copying_ns.min(cost.computing_ns) > WORTH_SAVING_NS);
+        let cause = Cause::NoOverlap { streams, bytes };
+        (launch.count > 1 && bytes >= LARGE_COPY_BYTES && matters)
+            .then(|| evidence.lead(FindingKind::NoOverlap, &launch.site, cause))
+    })
 }
 
 fn partial_warps(evidence: &Evidence) -> Option<Lead> {

@@ -133,6 +133,8 @@ pub enum Cause {
     WrongResult {
         check: Box<Check>,
         was_simulated: bool,
+        /// Whether a kernel ran, or a library's call that may have launched one.
+        launched: bool,
     },
 
     RoundTrips {
@@ -161,6 +163,12 @@ pub enum Cause {
     PartialWarps {
         threads: u64,
         idle_percent: u64,
+    },
+    /// Launches in the default stream stand between copies in other streams.
+    NoOverlap {
+        streams: u64,
+        /// Of those copies together.
+        bytes: u64,
     },
     OldSpelling {
         old: &'static str,

@@ -33,6 +33,7 @@ pub fn failed_calls(evidence: &Evidence) -> Vec<Lead> {
                 looks_swapped: false,
             } => Some(Cure::SmallerBlock),
             Why::Limit { breach: Breach::GridAxis { .. }, .. } => Some(Cure::ReshapeGrid),
+            Why::Registers { .. } => Some(Cure::FewerRegisters),
             _ => None,
         };
         let cause = Cause::FailedCall { call: Box::new(call.clone()), why };

@@ -7,7 +7,7 @@ use crate::run::{
     Act, Argument, Cell, Cure, Deed, Effect, Fact, FindingKind, Gap, Home, Launched, Mishap, Race,
     RaceKind, Site,
 };
-use crate::source::scopes::{Form, Variable};
+use crate::source::scopes::{Form, Mention, Variable};
 
 /// An index this far below zero was a large one that no longer fitted an `int`.
 const WRAPPED_INDICES: std::ops::Range<i64> = i32::MIN as i64..i32::MIN as i64 / 2;
@@ -20,7 +20,7 @@ pub fn acts(evidence: &Evidence) -> Vec<Lead> {
         let plain = seen.explained(kind, seen.site, Cause::Seen(Fact::Act(act.clone())));
         Some(match &act.deed {
             Deed::Stray(cell) => match foreign_pitch(evidence, &act, cell) {
-                Some(cause) => seen.explained(kind, seen.site, cause),
+                Some(cause) => seen.explained(kind, seen.site, cause).cured_by(Some(Cure::Pitch)),
                 None => plain.cured_by(cure_of_stray(&act, cell)),
             },
             Deed::Unwritten { cell, .. } => {
@@ -30,8 +30,9 @@ pub fn acts(evidence: &Evidence) -> Vec<Lead> {
                     .unwrap_or(plain.certain_if(matters, Weight::Likely))
             }
             Deed::Race(race) => plain
-                .cured_by(cure_of_race(&act, race))
+                .cured_by(cure_of_race(evidence, &act, race))
                 .certain_if(!race.kind.is_harmless(), Weight::Advice),
+            Deed::Mishap(Mishap::HostPointer) => plain.cured_by(Some(Cure::DeepCopy)),
             // The program may throw the values away.
             Deed::Mishap(Mishap::AbsentSources { .. }) => plain.weighing(Weight::Likely),
             Deed::LeftMember { array, other, .. } => {
@@ -109,6 +110,7 @@ fn cure_of_stray(act: &Act, cell: &Cell) -> Option<Cure> {
     let has_spare_threads =
         (fewest..threads).contains(&(cell.array_bytes / cell.element_bytes.max(1)));
     match cell.index() {
+        index if index >= 0 && cell.home == Home::SharedFromLaunch => Some(Cure::SharedBytes),
         _ if cell.home != Home::Buffer => None,
         // One below the start is a neighbour that is not there, and needs a guard of its own.
         ..-1 => Some(Cure::WrapIndex),
@@ -116,7 +118,7 @@ fn cure_of_stray(act: &Act, cell: &Cell) -> Option<Cure> {
     }
 }
 
-fn cure_of_race(act: &Act, race: &Race) -> Option<Cure> {
+fn cure_of_race(evidence: &Evidence, act: &Act, race: &Race) -> Option<Cure> {
     let passes_on =
         race.site != race.rival_site && [act.effect, race.rival_effect] != [Effect::Write; 2];
     match race.kind {
@@ -127,7 +129,29 @@ fn cure_of_race(act: &Act, race: &Race) -> Option<Cure> {
         {
             Some(Cure::SecondLaunch)
         }
+        RaceKind::Lockstep => Some(Cure::Shuffle),
+        RaceKind::Plain | RaceKind::Volatile
+            if race.cell.is_shared() && act.effect != race.rival_effect =>
+        {
+            Some(cure_within_block(evidence, race))
+        }
         _ => None,
+    }
+}
+
+/// For a read and a write of shared memory.
+fn cure_within_block(evidence: &Evidence, Race { cell, site, rival_site, .. }: &Race) -> Cure {
+    let scopes = evidence.scopes();
+    let is_next_step =
+        |it: &Mention| it.site().line.abs_diff(site.line) == 1 && scopes.may_change(it, true);
+    let is_unrolled = || {
+        scopes.variable_at(&cell.array, site).is_some_and(|it| it.mentions.iter().any(is_next_step))
+    };
+    match scopes.loop_calls(site, "__syncthreads") {
+        _ if site != rival_site => Cure::Barrier,
+        Some(false) => Cure::Barrier,
+        None if is_unrolled() => Cure::Shuffle,
+        _ => Cure::ReadFirst,
     }
 }
 
@@ -175,11 +199,8 @@ fn explain_unwritten(evidence: &Evidence, seen: Seen, act: &Act) -> Option<Lead>
         *buffer == cell.array && cell.offset as u64 % pitch >= row
     };
     if let Some((_, pitch, row_bytes)) = pitches(evidence).find(is_in_padding) {
-        return Some(seen.explained(
-            kind,
-            seen.site,
-            Cause::IgnoredPitch { act: act.clone(), pitch, row_bytes },
-        ));
+        let cause = Cause::IgnoredPitch { act: act.clone(), pitch, row_bytes };
+        return Some(seen.explained(kind, seen.site, cause).cured_by(Some(Cure::Pitch)));
     }
     let is_short_of_threads = |(_, other): &(Seen, &Act)| {
         other.launch == act.launch
@@ -187,7 +208,10 @@ fn explain_unwritten(evidence: &Evidence, seen: Seen, act: &Act) -> Option<Lead>
     };
     let (barrier, _) = evidence.acts().find(is_short_of_threads).filter(|_| cell.is_shared())?;
     let left_at = early_return(evidence, act, barrier.site)?;
-    Some(seen.explained(kind, left_at, Cause::EarlyReturn { act: act.clone(), read }))
+    Some(
+        seen.explained(kind, left_at, Cause::EarlyReturn { act: act.clone(), read })
+            .cured_by(Some(Cure::KeepThreads)),
+    )
 }
 
 /// A whole warp races for one element, and its index hides another variable.
@@ -224,7 +248,7 @@ pub fn ignored_blocks(evidence: &Evidence) -> Vec<Lead> {
 
 pub fn unordered_work(evidence: &Evidence) -> Vec<Lead> {
     let lead = |seen: Seen| match seen.fact {
-        Fact::StreamRace { .. } => Some(seen.lead(FindingKind::Race)),
+        Fact::StreamRace { .. } => Some(seen.lead(FindingKind::Race).cured_by(Some(Cure::Event))),
         Fact::EarlyTouch { .. } => Some(seen.lead(FindingKind::ReadTooEarly)),
         _ => None,
     };
@@ -239,7 +263,7 @@ pub fn gaps(evidence: &Evidence) -> Vec<Lead> {
         } else {
             Cause::Seen(seen.fact.clone())
         };
-        let cure = (!is_swapped(gap)).then_some(Cure::MoreBlocks);
+        let cure = Some(if is_swapped(gap) { Cure::SwapAxes } else { Cure::MoreBlocks });
         Some(seen.explained(FindingKind::GridTooSmall, seen.site, cause).cured_by(cure))
     };
     evidence.seen().filter_map(lead).collect()

@@ -2,7 +2,7 @@
 
 use super::finding::{Lead, Weight};
 use super::{Cause, Crash, Finding, Severity};
-use crate::run::{Act, Deed, Fact, FindingKind};
+use crate::run::{Act, Cure, Deed, Fact, FindingKind};
 
 pub fn rank(leads: Vec<Lead>, has_failed: bool) -> Vec<Finding> {
     // These say only that the program failed, and not why.
@@ -48,6 +48,11 @@ fn accounts_for(error: &Finding, other: &Finding) -> bool {
         (_, Cause::Crash(Crash::Aborted)) => error.kind != FindingKind::WrongResult,
         (Cause::Crash(Crash::Aborted), _) => false,
         (Cause::Seen(Fact::IgnoredBlocks { .. }), _) if other.kind == FindingKind::Race => true,
+        // An index that runs off the end of one row lands in the next, and at last outside.
+        _ if (error.kind, other.kind) == (FindingKind::OutOfBounds, FindingKind::Race) => {
+            let writes_twice = |act: &Act| matches!(&act.deed, Deed::Race(race) if race.site == race.rival_site && !race.is_tally && act.effect == race.rival_effect);
+            error.cure == Some(Cure::Guard) && act_of(other).is_some_and(writes_twice)
+        }
         _ => error.kind != other.kind && explains(error.kind, other.kind),
     }
 }

@@ -4,7 +4,7 @@ use super::evidence::{Evidence, SOURCE, Seen};
 use super::finding::{Lead, Weight};
 use super::uploads::host_mentions;
 use super::{Cause, Sign};
-use crate::run::{Effect, Ending, Fact, FindingKind, NeverRead};
+use crate::run::{Effect, Ending, Fact, FindingKind, NeverRead, Op};
 use crate::source::scopes::{Expression, Form, Mention, Usage, Variable};
 
 const TIMERS: [&str; 6] =
@@ -104,9 +104,10 @@ pub fn superseded(evidence: &Evidence) -> Vec<Lead> {
 pub fn wrong_result(evidence: &Evidence) -> Vec<Lead> {
     let run = evidence.run;
     let was_simulated = run.was_simulated();
+    let launched = run.calls.iter().any(|call| matches!(call.op, Op::Launch(_) | Op::Opaque));
     let wrong = run.checks.iter().find(|check| !check.first_wrong.is_empty());
     let lead = wrong.map(|check| {
-        let cause = Cause::WrongResult { check: Box::new(check.clone()), was_simulated };
+        let cause = Cause::WrongResult { check: Box::new(check.clone()), was_simulated, launched };
         evidence.lead(FindingKind::WrongResult, &check.site, cause)
     });
     lead.into_iter().collect()

@@ -242,6 +242,7 @@ impl Engine {
                 thread_maps: options.thread_maps,
                 tape: options.tape.clone(),
                 is_judged: options.is_judged,
+                backwards: options.backwards,
                 counting,
                 rehearsal: options.rehearsal,
                 compiled,

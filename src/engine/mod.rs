@@ -82,7 +82,9 @@ impl Engine {
     pub fn subjects(&self, lesson: &Lesson, variants: &[Variant]) -> Result<Vec<Subject>> {
         variants
             .iter()
-            .map(|&variant| Ok(Subject::new(variant, self.course.program(lesson, variant)?)))
+            .map(|&variant| {
+                Ok(Subject::new(lesson.label(variant), self.course.program(lesson, variant)?))
+            })
             .collect()
     }
 

@@ -26,6 +26,8 @@ pub struct RunOptions {
     pub tape: Option<std::path::PathBuf>,
     /// Have the simulator count each thread's work, and sample what the buffers hold in the end.
     pub is_judged: bool,
+    /// Have the simulator start each launch's blocks from the last, as a GPU is free to.
+    pub backwards: bool,
     /// Left out: a glance at the user's own program, and for a lesson what it needs.
     pub counting: Option<Counting>,
     /// The program's command-line arguments.

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 use std::fmt::Debug;
 
-use super::Outcome;
-use crate::course::{Expected, ExpectedEnding, Experiment, Lesson, Variant};
+use super::{Comparison, Outcome};
+use crate::course::{Claim, Expected, ExpectedEnding, Experiment, Lesson, Variant};
+use crate::run::units::number;
 use crate::run::{Ending, ErrorCode, FindingKind, Source};
 
 /// How the outcome differs from what is expected of it. Empty if it does not.
@@ -60,6 +61,35 @@ pub fn misses(
     .into_iter()
     .flatten()
     .collect()
+}
+
+/// How the runs of both variants contradict a claim. `None` if they bear it out.
+pub fn false_claim(claim: &Claim, runs: &Comparison) -> Option<String> {
+    let Claim { figure, per, at_least, at_most } = claim;
+    // The simulator has no times, and sizes of its own.
+    let holds_anywhere = |name: &String| name.ends_with(".unchecked") || name.contains(".count.");
+    if runs.outcomes[0].run.source == Source::Sim
+        && ![figure].into_iter().chain(per).all(holds_anywhere)
+    {
+        return None;
+    }
+    let value = |name: &str| {
+        let (label, within) = name.split_once('.')?;
+        Some(runs.outcomes.iter().find(|it| it.label == label)?.run.figure(within)?.value())
+    };
+    let (name, got) = match per {
+        Some(per) => {
+            (format!("{figure} / {per}"), value(figure).zip(value(per)).map(|(a, b)| a / b))
+        }
+        None => (figure.clone(), value(figure)),
+    };
+    let Some(got) = got.filter(|got| !got.is_nan()) else {
+        return Some(format!("a claim is about {name}, and the run has no such figure"));
+    };
+    let too_low = at_least.filter(|&least| got < least).map(|least| ("at least", least));
+    let too_high = at_most.filter(|&most| got > most).map(|most| ("at most", most));
+    let (side, bound) = too_low.or(too_high)?;
+    Some(format!("{name} should be {side} {}, and is {}", number(bound), number(got)))
 }
 
 /// CUDA 12 answers an oversized launch with 9, and CUDA 13 with 1.

@@ -1,5 +1,6 @@
-//! What each CUDA error code means. `driver-names.tsv` lists the names in CUDA 13.0's `cuda.h`.
+//! What each CUDA error code means, and each term. `driver-names.tsv` lists the names in CUDA 13.0's `cuda.h`.
 
+pub mod glossary;
 mod notes;
 
 use anyhow::{Result, anyhow};
@@ -31,6 +32,13 @@ fn driver_names() -> impl Iterator<Item = (ErrorCode, &'static str)> {
         .chain([(ErrorCode::SUCCESS, "CUDA_SUCCESS")])
 }
 
+/// An error's own name or text, such as `cudaSuccess`, is no term.
+pub fn term(query: &str) -> Option<glossary::Term> {
+    let is_it = |text: &str| text.eq_ignore_ascii_case(query.trim());
+    glossary::named(query)
+        .filter(|_| !KNOWN_CODES.iter().any(|it| is_it(it.name) || is_it(it.text)))
+}
+
 /// Takes a number, a runtime or driver name, or a message with any text around it.
 pub fn explain(query: &str, course: &Course) -> Result<Explanation> {
     let code = find(&query.trim().to_lowercase())?;
@@ -48,7 +56,7 @@ pub fn explain(query: &str, course: &Course) -> Result<Explanation> {
         causes: note.map_or(&[], |note| note.2),
         lessons: course
             .lessons()
-            .iter()
+            .into_iter()
             .filter(|lesson| lesson.codes.contains(&code.0))
             .map(Lesson::id)
             .collect(),
@@ -82,7 +90,10 @@ fn find(query: &str) -> Result<ErrorCode> {
         let likeness = |text: &str| if query.len() < 200 { strsim::normalized_levenshtein(query, text) } else { 0.0 };
         match spellings.iter().max_by(|a, b| likeness(&a.1).total_cmp(&likeness(&b.1))).filter(|near| likeness(&near.1) > 0.6) {
             Some((code, _)) => anyhow!("CUDA has no such error. Did you mean {} ({})?", code.name(), code.0),
-            None => anyhow!("CUDA has no such error. Give a number, a name such as cudaErrorInvalidValue, or the message itself"),
+            None => match glossary::nearest(query) {
+                Some(term) => anyhow!("there is no such error or term. Did you mean `{term}`?"),
+                None => anyhow!("CUDA has no such error. Give a number, a name such as cudaErrorInvalidValue, the message itself, or a term that `workbench explain` lists"),
+            },
         }
     })
 }

@@ -1,12 +1,15 @@
-//! The learner's own copy of each broken program.
+//! The learner's own copy of each broken program and skeleton.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use super::folder::Folder;
 use crate::course::{Course, Lesson, Variant};
-use crate::source::read_text;
+use crate::source::{SourceFile, read_text};
+
+/// At the end, so that the lines keep their numbers.
+const ONLY_A_COPY: &str = "\n// This copy is for your editor. The workbench builds with the course's own, so a change here has no effect.\n";
 
 /// No call here ever destroys a file that the learner has edited.
 pub struct Attempts<'c> {
@@ -36,15 +39,24 @@ impl<'c> Attempts<'c> {
         self.path(lesson).ok().filter(|path| path.exists())
     }
 
-    /// The attempt's path. The first call copies the broken program there.
+    /// The attempt's path. The first call copies the broken program there, with its headers beside
+    /// it, where an editor looks for them.
     pub fn start(&self, lesson: &Lesson) -> Result<PathBuf> {
-        if let Some(path) = self.started(lesson) {
-            return Ok(path);
-        }
-        let (path, lock) = (self.path(lesson)?, self.folder.lock()?);
-        if !path.exists() {
-            lock.write(&path, &self.broken_text(lesson)?)?;
-        }
+        let (path, program) = (self.path(lesson)?, self.course.program(lesson, Variant::Broken)?);
+        let tops = [lesson.programs_folder(), "kernels/common".into()];
+        let header = |file: &SourceFile| {
+            let name = Path::new(&file.name);
+            let within = tops.iter().find_map(|top| name.strip_prefix(top).ok());
+            let name = within.or(name.file_name().map(Path::new))?;
+            Some((path.with_file_name(name), file.text.clone() + ONLY_A_COPY))
+        };
+        let write_if_missing = |(path, text): (PathBuf, String)| {
+            let lock = (!path.exists()).then(|| self.folder.lock()).transpose()?;
+            lock.filter(|_| !path.exists()).map_or(Ok(()), |lock| lock.write(&path, &text))
+        };
+        write_if_missing((path.clone(), program.main().text.clone()))?;
+        // The attempt builds without them, so a folder that takes no new file must not stop it.
+        let _ = program.files[1..].iter().filter_map(header).try_for_each(write_if_missing);
         Ok(path)
     }
 

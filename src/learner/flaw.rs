@@ -24,10 +24,10 @@ pub enum Flaw {
     )]
     OtherSize { check: String, got: u64, want: u64 },
     #[error(
-        "Your program holds \"{check}\" against another reference than the lesson's. Keep the inputs, the amount of work and the CPU reference as they were."
+        "Your program holds \"{check}\" against another reference than the course's. Keep the inputs, the amount of work and the CPU reference as they were."
     )]
     OtherReference { check: String },
-    #[error("Your program checks \"{check}\" with a looser tolerance than the lesson's.")]
+    #[error("Your program checks \"{check}\" with a looser tolerance than the course's.")]
     LooserTolerance { check: String },
     #[error(
         "With every kernel switched off, {} of \"{check}\" is still right, so it does not come from the device. Have the kernel compute it.",
@@ -38,22 +38,30 @@ pub enum Flaw {
         "Your program hands the CPU's answer for \"{check}\" to the device. Have the kernel compute it."
     )]
     ReferenceUploaded { check: String },
+    #[error(
+        "Your program is right when its blocks run from first to last, and wrong when they run from last to first. A GPU runs them in any order, so no result may depend on which block comes first."
+    )]
+    NeedsBlocksInOrder,
+    #[error(
+        "The results are right, but the work of one stream runs in order, so no copy runs beside a kernel. Keep the copies and the launches in several streams of your own."
+    )]
+    NothingOverlaps,
     #[error("Your program does not end. {why}")]
     Hangs { why: String },
-    #[error("Your program cannot be run to its end, though the fixed one can: {why}.")]
+    #[error("Your program cannot be run to its end, though the solution can: {why}.")]
     Unfinished { why: String },
     #[error(
-        "Too few threads do the work. Your busiest makes {} accesses to memory, and the fixed program's makes {}. Spread the elements over many threads.",
+        "Too few threads do the work. Your busiest makes {} accesses to memory, and the solution's makes {}. Spread the elements over many threads.",
         count(*got), count(*want)
     )]
     TooFewThreads { got: u64, want: u64 },
     #[error(
-        "Too few blocks do the work, and a block runs on only one of a GPU's multiprocessors. Your busiest makes {} accesses to memory, and the fixed program's makes {}.",
+        "Too few blocks do the work, and a block runs on only one of a GPU's multiprocessors. Your busiest makes {} accesses to memory, and the solution's makes {}.",
         count(*got), count(*want)
     )]
     TooFewBlocks { got: u64, want: u64 },
     #[error(
-        "The checked result is right, but none of your arrays ends up as the fixed program's `{array}` does, so a further step would go wrong. Keep updating it."
+        "The checked result is right, but none of your arrays ends up as the solution's `{array}` does, so a further step would go wrong. Keep updating it."
     )]
     WrongArray { array: String },
     #[error(
@@ -69,7 +77,7 @@ pub enum Flaw {
     )]
     IgnoredSetting { setting: String },
     #[error(
-        "Your program is right, and not yet efficient. It has {} {}, and the budget is {}. `workbench profile` shows the lines.",
+        "The results are right, but your program has {} {}, and the budget is {}. `workbench profile` shows the lines.",
         count(*got), table::name(*measure), count(*allowed)
     )]
     OverBudget { measure: Measure, got: u64, allowed: u64 },

@@ -33,6 +33,22 @@ impl Judgement {
         self.flaw.is_none()
     }
 
+    /// Whether it passes in all but the budgets on its counts.
+    pub fn is_right(&self) -> bool {
+        matches!(self.flaw, None | Some(Flaw::OverBudget { .. }))
+    }
+
+    /// The verdict in a word or three.
+    pub fn headline(&self, lesson: &Lesson) -> &'static str {
+        match (self.solved(), self.is_right(), lesson.is_exercise()) {
+            (true, _, true) if lesson.budgets.is_empty() => "Right",
+            (true, _, true) => "Right and efficient",
+            (true, _, false) => "Solved",
+            (false, true, true) => "Right, and not yet efficient",
+            (false, ..) => "Not solved",
+        }
+    }
+
     /// The verdict's grounds. It can hold the user's text: pass it through `printable`.
     pub fn reason(&self) -> String {
         let passed = self.trials_passed;
@@ -41,7 +57,7 @@ impl Judgement {
             let place = if on_gpu { "the simulator and the GPU" } else { "the simulator" };
             let trials =
                 if passed == 1 { "its trial".into() } else { format!("all {passed} trials") };
-            let matches = format!("Your program matches the fixed one in {trials}, on {place}.");
+            let matches = format!("Your program gives the right results in {trials}, on {place}.");
             return self.nudge.map_or(matches.clone(), |nudge| format!("{nudge} {matches}"));
         };
         let settings: Vec<_> =
@@ -83,11 +99,12 @@ pub fn misjudged(
         judge_program(engine, lesson, engine.course().program(lesson, variant)?, &options, control)
     };
     let (broken, fixed) = (verdict(Variant::Broken)?, verdict(Variant::Fixed)?);
+    let [before, after] = Variant::BOTH.map(|variant| lesson.label(variant));
     let accepted = broken.solved().then(|| {
-        "the judge accepts the broken program. Add a trial that shows its fault".to_owned()
+        format!("the judge accepts the {before} program. Add a trial that shows its fault")
     });
     let rejected = (!fixed.solved())
-        .then(|| format!("the judge rejects the fixed program: {}", fixed.reason()));
+        .then(|| format!("the judge rejects the {after} program: {}", fixed.reason()));
     Ok(accepted.into_iter().chain(rejected).collect())
 }
 
@@ -104,7 +121,10 @@ fn judge_program(
     let trier = Trier {
         kept_settings: spirit::kept_settings(&broken, &fixed),
         broken_text: broken.main().text.clone(),
-        subjects: [Subject::new("attempt", attempt), Subject::new(Variant::Fixed, fixed)],
+        subjects: [
+            Subject::new("attempt", attempt),
+            Subject::new(lesson.label(Variant::Fixed), fixed),
+        ],
         engine,
         lesson,
         options,
@@ -173,14 +193,16 @@ impl Trier<'_> {
             judgement.trials_passed += 1;
             passed.push((judgement.comparison.clone(), trial));
         }
-        // How the work is spread shows only where there is much of it.
+        // Where the results come from, and how the work is spread, show only where there is much of it.
         let largest =
             passed.into_iter().max_by_key(|(comparison, _)| sides(comparison).1.run.effort.all);
         let Some((comparison, trial)) = largest else { return Ok(()) };
         let (attempt, fixed) = sides(&comparison);
         judgement.nudge = spirit::nudge(&attempt.run, &fixed.run);
-        let flaw = spirit::in_spread(attempt.run.effort, fixed.run.effort)
-            .or_else(|| spirit::in_budgets(&self.lesson.budgets, &attempt.run, &fixed.run));
+        let flaw = if source == Source::Sim { self.try_altered(trial)? } else { None };
+        let flaw = flaw
+            .or_else(|| spirit::in_streams(self.lesson, &attempt.run))
+            .or_else(|| spirit::in_work(&self.lesson.budgets, &attempt.run, &fixed.run));
         if let Some(flaw) = flaw {
             judgement.trials_passed -= 1;
             (judgement.flaw, judgement.comparison, judgement.trial) =
@@ -196,7 +218,7 @@ impl Trier<'_> {
         judgement: &mut Judgement,
     ) -> Result<(), EngineError> {
         judgement.trial = trial.clone();
-        judgement.comparison = match self.run(source, trial, false) {
+        judgement.comparison = match self.run(&self.options_for(source, trial)) {
             Err(EngineError::GaveUp { reason, .. }) => {
                 (judgement.flaw, judgement.comparison) =
                     (Some(Flaw::Unfinished { why: reason }), Comparison::default());
@@ -208,21 +230,31 @@ impl Trier<'_> {
         if attempt.ok && !fixed.run.is_clean() {
             let (id, origin) = (self.lesson.id(), fixed.run.origin());
             return Err(anyhow!(
-                "the fixed program of {id} fails too ({origin}), so it cannot judge yours. Try --on sim with no --card, or `workbench verify`"
+                "the solution of {id} fails too ({origin}), so it cannot judge yours. Try --on sim with no --card, or `workbench verify`"
             )
             .into());
         }
         judgement.flaw = flaw::in_results(attempt, &fixed.run)
             .or_else(|| flaw::in_reports(&attempt.run, &fixed.run, &self.broken_text))
             .or_else(|| spirit::in_settings(&attempt.run, &fixed.run, &self.kept_settings));
-        // Where a result comes from is the same on either device, so the GPU is spared this.
         if judgement.solved() && source == Source::Sim {
-            let idle = self.run(source, trial, true)?;
-            let (idle_attempt, idle_fixed) = sides(&idle);
-            judgement.flaw = flaw::in_origin(&idle_attempt.run, &idle_fixed.run)
-                .or_else(|| spirit::in_state(&attempt.run, &fixed.run));
+            judgement.flaw = spirit::in_state(&attempt.run, &fixed.run);
         }
         Ok(())
+    }
+
+    /// Runs a trial with its kernels switched off, and then with their blocks in another order.
+    fn try_altered(&self, trial: &Settings) -> Result<Option<Flaw>, EngineError> {
+        let usual = self.options_for(Source::Sim, trial);
+        let idle =
+            self.run(&RunOptions { skip_kernels: true, is_judged: false, ..usual.clone() })?;
+        let (attempt, fixed) = sides(&idle);
+        if let Some(flaw) = flaw::in_origin(&attempt.run, &fixed.run) {
+            return Ok(Some(flaw));
+        }
+        let backwards = self.run(&RunOptions { backwards: true, ..usual })?;
+        let (attempt, fixed) = sides(&backwards);
+        Ok((!attempt.run.is_clean() && fixed.run.is_clean()).then_some(Flaw::NeedsBlocksInOrder))
     }
 
     /// A setting with two values switches something, which it must do in the attempt too.
@@ -233,7 +265,7 @@ impl Trier<'_> {
             let at = |value| {
                 let mut trial = trial.clone();
                 trial.insert(setting.name.clone(), value);
-                self.run(Source::Sim, &trial, false)
+                self.run(&self.options_for(Source::Sim, &trial))
             };
             let (off, on) = (at(setting.min)?, at(setting.max)?);
             let is_heeded = |side: usize| {
@@ -246,20 +278,17 @@ impl Trier<'_> {
         Ok(())
     }
 
-    fn run(
-        &self,
-        source: Source,
-        trial: &Settings,
-        skip_kernels: bool,
-    ) -> Result<Comparison, EngineError> {
-        let options = RunOptions {
+    fn options_for(&self, source: Source, trial: &Settings) -> RunOptions {
+        RunOptions {
             on: Some(source),
             settings: trial.clone(),
-            is_judged: !skip_kernels,
-            skip_kernels,
+            is_judged: true,
             ..self.options.clone()
-        };
-        self.engine.compare(Some(self.lesson), &self.subjects, &options, self.control)
+        }
+    }
+
+    fn run(&self, options: &RunOptions) -> Result<Comparison, EngineError> {
+        self.engine.compare(Some(self.lesson), &self.subjects, options, self.control)
     }
 }
 

@@ -1,8 +1,8 @@
 //! What a fix must keep besides its checked results. All of it goes by counts, and none by a clock.
 
 use super::flaw::Flaw;
-use crate::course::Budget;
-use crate::run::{Call, Effort, Op, Remains, Run};
+use crate::course::{Budget, Lesson};
+use crate::run::{Call, Effort, FindingKind, Op, Remains, Run};
 use crate::source::Program;
 use crate::source::scopes::Scopes;
 
@@ -13,7 +13,26 @@ const ENOUGH_THREADS: u64 = 8192;
 const ENOUGH_BLOCKS: u64 = 32;
 
 /// Compares simulated runs at the largest trial.
-pub fn in_spread(attempt: Effort, fixed: Effort) -> Option<Flaw> {
+pub fn in_work(budgets: &[Budget], attempt: &Run, fixed: &Run) -> Option<Flaw> {
+    let over_budget = in_budgets(budgets, attempt, fixed);
+    // With as many threads as the solution, too much work for each is the budget's to explain.
+    let sharers = |effort: Effort| effort.all / effort.busiest_thread.max(1);
+    let has_the_threads = sharers(attempt.effort) * 2 >= sharers(fixed.effort);
+    if over_budget.is_some() && has_the_threads {
+        return over_budget;
+    }
+    in_spread(attempt.effort, fixed.effort).or(over_budget)
+}
+
+/// Doing away with the streams does away with the finding about them, and cures nothing.
+pub fn in_streams(lesson: &Lesson, attempt: &Run) -> Option<Flaw> {
+    let streams = attempt.calls.iter().fold(0, |all, call| all | call.streams).count_ones();
+    let can_overlap = streams >= 2 && attempt.copying_streams() >= 1;
+    (lesson.teaches.contains(&FindingKind::NoOverlap) && !can_overlap)
+        .then_some(Flaw::NothingOverlaps)
+}
+
+fn in_spread(attempt: Effort, fixed: Effort) -> Option<Flaw> {
     let is_overloaded =
         |got: u64, want: u64, enough: u64| got > GENEROUS * want.max(fixed.all / enough);
     // A trial may set a very small block, to make a large grid of little work.
@@ -28,8 +47,7 @@ pub fn in_spread(attempt: Effort, fixed: Effort) -> Option<Flaw> {
     }
 }
 
-/// Compares simulated runs at the largest trial.
-pub fn in_budgets(budgets: &[Budget], attempt: &Run, fixed: &Run) -> Option<Flaw> {
+fn in_budgets(budgets: &[Budget], attempt: &Run, fixed: &Run) -> Option<Flaw> {
     budgets.iter().find_map(|&Budget { count: measure, at_most, per }| {
         let unit = per.map_or(measure.of(&fixed.profile), |per| per.of(&attempt.profile));
         let (got, allowed) = (measure.of(&attempt.profile), (at_most * unit as f64) as u64);
@@ -91,36 +109,49 @@ pub fn has_same_calls(one: &Run, other: &Run) -> bool {
     counted(one) == counted(other)
 }
 
-/// A kind of call whose code the fixed program checks, and a right attempt never does.
+/// A good habit of the solution that a right attempt lacks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, thiserror::Error)]
 #[serde(rename_all = "kebab-case")]
 pub enum Nudge {
     #[error(
-        "Nothing checks your launches, so a refused one would go unseen. Test `cudaGetLastError()` after each."
+        "A launch of yours is not checked, so its refusal would go unseen. Test `cudaGetLastError()` after each."
     )]
     Launches,
     #[error(
-        "Nothing checks your allocations, so a failed one would go unseen. Test the code that each returns."
+        "An allocation of yours is not checked, so its failure would go unseen. Test the code that each returns."
     )]
     Allocations,
     #[error(
-        "Nothing checks your copies, so a failed one would go unseen. Test the code that each returns."
+        "A copy of yours is not checked, so its failure would go unseen. Test the code that each returns."
     )]
     Copies,
+    #[error(
+        "Some memory that you allocate is never freed. Give each allocation back with `cudaFree`."
+    )]
+    Frees,
 }
 
 pub fn nudge(attempt: &Run, fixed: &Run) -> Option<Nudge> {
     let category = |call: &Call| match call.op {
-        Op::ReadError => Some(Nudge::Launches),
+        Op::Launch(_) => Some(Nudge::Launches),
         Op::Allocate { .. } => Some(Nudge::Allocations),
         Op::Copy(_) => Some(Nudge::Copies),
         _ => None,
     };
-    // What the lesson's own headers check is the same in both.
-    let checked = |run: &Run| {
-        let own = run.calls.iter().filter(|call| call.checked && call.site.header.is_none());
+    // What the lesson's own headers do is the same in both.
+    let lapses = |run: &Run| {
+        let own = run.unchecked_calls().filter(|call| call.site.header.is_none());
         own.filter_map(category).collect::<Vec<_>>()
     };
-    let by_attempt = checked(attempt);
-    checked(fixed).into_iter().find(|wanted| !by_attempt.contains(wanted))
+    let unfreed = |run: &Run| {
+        let change = |call: &Call| match call.op {
+            Op::Allocate { buffer: Some(_), .. } => call.count as i64,
+            Op::Free { .. } => -(call.count as i64),
+            _ => 0,
+        };
+        run.calls.iter().map(change).sum::<i64>()
+    };
+    let in_fixed = lapses(fixed);
+    let unchecked = lapses(attempt).into_iter().find(|lapse| !in_fixed.contains(lapse));
+    unchecked.or((unfreed(attempt) > unfreed(fixed).max(0)).then_some(Nudge::Frees))
 }

@@ -1,4 +1,4 @@
-//! A lesson as Markdown, to print or to post.
+//! A lesson or an exercise as Markdown, to print or to post.
 
 use anyhow::Result;
 
@@ -17,11 +17,36 @@ pub fn diff(course: &Course, lesson: &Lesson) -> Result<String> {
     let (broken, fixed) =
         (course.program(lesson, Variant::Broken)?, course.program(lesson, Variant::Fixed)?);
     let diff = similar::TextDiff::from_lines(&broken.main().text, &fixed.main().text);
-    Ok(diff.unified_diff().header("broken.cu", "fixed.cu").to_string())
+    let [before, after] = Variant::BOTH.map(|variant| format!("{}.cu", lesson.label(variant)));
+    Ok(diff.unified_diff().header(&before, &after).to_string())
+}
+
+fn page(parts: &[String]) -> String {
+    printable(&(parts.iter().map(|part| part.trim_end()).collect::<Vec<_>>().join("\n\n") + "\n"))
+}
+
+pub fn exercise(course: &Course, exercise: &Lesson, with_solution: bool) -> Result<String> {
+    let code =
+        |variant| anyhow::Ok(fenced("cuda", &course.program(exercise, variant)?.main().text));
+    let mut parts = vec![
+        format!("# Exercise {}: {}", exercise.number, exercise.title),
+        exercise.story.clone(),
+        "## Your turn".to_owned(),
+        exercise.task.clone(),
+        code(Variant::Broken)?,
+        format!(
+            "Run `workbench start {0}`, edit the file, then run `workbench check {0}`.",
+            exercise.id()
+        ),
+    ];
+    if with_solution {
+        parts.extend(["## One solution".to_owned(), code(Variant::Fixed)?, exercise.rule.clone()]);
+    }
+    Ok(page(&parts))
 }
 
 /// With `answers` it adds the cause, and the figures of those runs.
-pub fn handout(course: &Course, lesson: &Lesson, answers: Option<&Comparison>) -> Result<String> {
+pub fn lesson(course: &Course, lesson: &Lesson, answers: Option<&Comparison>) -> Result<String> {
     let broken = course.program(lesson, Variant::Broken)?;
     let numbered: String = broken
         .main()
@@ -30,7 +55,8 @@ pub fn handout(course: &Course, lesson: &Lesson, answers: Option<&Comparison>) -
         .zip(1..)
         .map(|(line, number)| format!("{}\n", format!("{number:>3}  {line}").trim_end()))
         .collect();
-    let choices = || lesson.predict.choices.iter().zip(1..);
+    let choices =
+        || lesson.shown_choices().into_iter().map(|at| &lesson.predict.choices[at]).zip(1..);
     let mut parts = vec![
         format!("# Lesson {}: {}", lesson.number, lesson.symptom),
         lesson.story.clone(),
@@ -63,7 +89,13 @@ pub fn handout(course: &Course, lesson: &Lesson, answers: Option<&Comparison>) -
             comparison
                 .outcomes
                 .iter()
-                .map(|outcome| format!("- {}: {}\n", outcome.label, rows::gist(outcome)))
+                .map(|outcome| {
+                    format!(
+                        "- {}: {}\n",
+                        outcome.label,
+                        rows::gist(outcome, rows::telling_time(&comparison.outcomes))
+                    )
+                })
                 .collect(),
             figures::fill(&lesson.explanation, Some(comparison)),
             fenced("diff", &diff(course, lesson)?),
@@ -72,7 +104,5 @@ pub fn handout(course: &Course, lesson: &Lesson, answers: Option<&Comparison>) -
             format!("**For the teacher.** {}", lesson.teacher_notes),
         ]),
     }
-    Ok(printable(
-        &(parts.iter().map(|part| part.trim_end()).collect::<Vec<_>>().join("\n\n") + "\n"),
-    ))
+    Ok(page(&parts))
 }

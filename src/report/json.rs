@@ -11,9 +11,11 @@ use crate::run::{Call, Check, Op, Site};
 pub const FORMAT: u32 = 1;
 
 pub fn lesson(lesson: &Lesson, solved: bool) -> Value {
-    let Lesson { number, name, title, symptom, chapter, settings, teaches, .. } = lesson;
+    let Lesson {
+        number, name, title, symptom, chapter, topics, settings, teaches, budgets, ..
+    } = lesson;
     json!({"id": lesson.id(), "number": number, "name": name, "title": title, "symptom": symptom,
-        "chapter": chapter, "teaches": teaches, "settings": settings, "solved": solved})
+        "chapter": chapter, "topics": topics, "teaches": teaches, "budgets": budgets, "settings": settings, "solved": solved})
 }
 
 pub fn comparison(lesson: Option<&Lesson>, comparison: &Comparison) -> Value {

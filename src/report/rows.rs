@@ -6,8 +6,8 @@ use std::path::Path;
 use crate::engine::Outcome;
 use crate::run::units::{self, bytes, count, number, printable, time};
 use crate::run::{
-    Call, Check, CompilerMessage, Direction, Ending, Memory, Number, Op, Pointer, Report, Run,
-    Sample, Settings, Site,
+    Call, Check, CompilerMessage, Direction, Ending, FindingKind, Memory, Number, Op, Pointer,
+    Report, Run, Sample, Settings, Site,
 };
 
 /// How a row went. Its sign carries the meaning, so colour never has to.
@@ -270,8 +270,17 @@ pub fn message(message: &CompilerMessage) -> String {
     )
 }
 
-/// A run in a few words: its worst symptom, and its kernel's time.
-pub fn gist(outcome: &Outcome) -> String {
+/// The row of [`times`] that these runs are about.
+pub fn telling_time<'o>(runs: impl IntoIterator<Item = &'o Outcome>) -> &'static str {
+    match runs.into_iter().find_map(|it| it.findings.first()).map(|it| it.kind) {
+        Some(FindingKind::PageableCopies | FindingKind::RoundTrips) => "copies",
+        Some(FindingKind::NoOverlap) => "waiting",
+        _ => "kernel",
+    }
+}
+
+/// A run in a few words: its worst symptom, and one row of its [`times`].
+pub fn gist(outcome: &Outcome, time_of: &str) -> String {
     let run = &outcome.run;
     let error = run
         .failed_calls()
@@ -291,8 +300,8 @@ pub fn gist(outcome: &Outcome) -> String {
     let symptom = error.or(wrong).or_else(|| ending(run)).or_else(finding).unwrap_or_else(|| {
         if run.checks.is_empty() { "no fault seen" } else { "right" }.to_owned()
     });
-    match times(run).first().filter(|row| row.name == "kernel") {
-        Some(kernel) => format!("{symptom}, kernel {}", kernel.text),
+    match times(run).iter().find(|row| row.name == time_of) {
+        Some(row) => format!("{symptom}, {time_of} {}", row.text),
         None => symptom,
     }
 }

@@ -228,8 +228,10 @@ pub fn sweep(title: &str, sweep: &Sweep, comparisons: &[Comparison], width: usiz
         .collect();
     let mut text =
         preamble(title, &comparisons[0], width) + &row(printable(&sweep.setting), labels);
+    let time_of = rows::telling_time(comparisons.iter().flat_map(|it| &it.outcomes));
     for (&value, comparison) in sweep.values.iter().zip(comparisons) {
-        let cell = |outcome: &Outcome| marked(&rows::gist(outcome), outcome, |style| style, room);
+        let cell =
+            |outcome: &Outcome| marked(&rows::gist(outcome, time_of), outcome, |style| style, room);
         text += &row(count(value), comparison.outcomes.iter().map(cell).collect());
     }
     text

@@ -34,6 +34,8 @@ pub struct Call {
     pub timed_ns: u64,
     /// The first of them, which may include set-up that the others do not repeat.
     pub first_timed_ns: u64,
+    /// A bit for each stream that it went to, other than the default one.
+    pub streams: u64,
 }
 
 impl Call {
@@ -138,6 +140,17 @@ pub struct Launch {
     /// The kernel's own limit on threads a block, from `__launch_bounds__` or its registers.
     /// Known only for a refused launch.
     pub kernel_max_threads: Option<u32>,
+}
+
+impl Op {
+    pub fn stream(&self) -> Option<u32> {
+        match self {
+            Self::Copy(Transfer { stream, .. }) | Self::Launch(Launch { stream, .. }) => {
+                Some(*stream)
+            }
+            _ => None,
+        }
+    }
 }
 
 impl Launch {
@@ -285,6 +298,8 @@ pub struct Queue {
     /// Launches that nothing had waited for when the program last read a host clock,
     /// if it had read one before.
     pub at_last_clock: Option<Unwaited>,
+    /// When the program last read a host clock, if it had launched a kernel by then.
+    pub last_clock_ns: Option<u64>,
 }
 
 /// The launch queue was full, so launches blocked.
@@ -319,7 +334,10 @@ pub struct Span {
 #[serde(rename_all = "kebab-case")]
 pub enum Lane {
     Host,
+    /// Laid out in the order of the queue.
     Gpu,
+    /// Measured, in place of that, where a program uses several streams. 0 is the default one.
+    Stream(u32),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -58,6 +58,7 @@ pub enum FindingKind {
     ContendedAtomics,
     TooFewThreads,
     LocalMemory,
+    NoOverlap,
 }
 
 impl FindingKind {
@@ -77,7 +78,10 @@ impl FindingKind {
 
     pub fn is_about_speed(self) -> bool {
         self.is_counted()
-            || matches!(self, Self::PageableCopies | Self::RoundTrips | Self::PartialWarps)
+            || matches!(
+                self,
+                Self::PageableCopies | Self::RoundTrips | Self::PartialWarps | Self::NoOverlap
+            )
     }
 }
 
@@ -103,6 +107,26 @@ pub enum Cure {
     Atomic,
     /// Blocks can be put in order only by a second launch.
     SecondLaunch,
+    /// A block's threads must wait for each other.
+    Barrier,
+    /// One statement reads what it writes, so it must be split around a barrier.
+    ReadFirst,
+    /// A warp's lanes must hand their values on themselves.
+    Shuffle,
+    /// One stream must wait for another.
+    Event,
+    /// The grid's x and y must change places.
+    SwapAxes,
+    /// Rows must be found by the pitch.
+    Pitch,
+    /// Threads past the edge must stay, and fill their part of shared memory.
+    KeepThreads,
+    /// The launch must give more bytes of shared memory.
+    SharedBytes,
+    /// What a struct points to must be copied too.
+    DeepCopy,
+    /// The block's registers must fit a multiprocessor.
+    FewerRegisters,
     /// Neighbouring threads must take neighbouring elements.
     Reindex,
     /// Each field of a struct needs an array of its own.

@@ -3,6 +3,7 @@
 mod call;
 mod card;
 mod code;
+mod figure;
 mod kind;
 mod measure;
 mod observation;
@@ -163,12 +164,35 @@ impl Run {
             calls.filter_map(Call::gpu_ns).reduce(|sum, ns| sum + ns)
         };
         Some(Times {
-            kernel_ns: gpu_ns(|op| matches!(op, Op::Launch(_))),
-            copies_ns: gpu_ns(|op| matches!(op, Op::Copy(_))).unwrap_or(0),
+            kernel_ns: gpu_ns(|op| matches!(op, Op::Launch(_)))
+                .map(|ns| self.overlapped(ns, Activity::Kernel)),
+            copies_ns: gpu_ns(|op| matches!(op, Op::Copy(_)))
+                .map_or(0, |ns| self.overlapped(ns, Activity::Copy)),
             waiting_ns: self.calls.iter().map(Call::waiting_ns).sum::<u64>()
                 + self.queue.stall.as_ref().map_or(0, |stall| stall.blocked_ns),
             total_ns,
         })
+    }
+
+    /// A sum of times, with what several streams spent at once counted once. A copy that waits for
+    /// another stream's is timed while it waits.
+    fn overlapped(&self, sum_ns: u64, activity: Activity) -> u64 {
+        let is_of_it = |it: &&Span| matches!(it.lane, Lane::Stream(_)) && it.activity == activity;
+        let mut spans: Vec<_> = self.timeline.iter().filter(is_of_it).collect();
+        spans.sort_by_key(|span| span.start_ns);
+        let (mut apart, mut together, mut reached) = (0, 0, 0);
+        for span in spans {
+            apart += u128::from(span.end_ns.saturating_sub(span.start_ns));
+            together += u128::from(span.end_ns.saturating_sub(span.start_ns.max(reached)));
+            reached = reached.max(span.end_ns);
+        }
+        (u128::from(sum_ns) * together).checked_div(apart).map_or(sum_ns, |ns| ns as u64)
+    }
+
+    /// How many streams of its own the program has made copies in.
+    pub fn copying_streams(&self) -> u32 {
+        let copies = self.calls.iter().filter(|call| matches!(call.op, Op::Copy(_)));
+        copies.fold(0, |all, call| all | call.streams).count_ones()
     }
 
     /// Whether the device accepted any launch. If not, the kernel "never ran".
@@ -207,6 +231,10 @@ impl Site {
 impl fmt::Display for Site {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match &self.header {
+            // A course's folders are nowhere on the learner's disk, and their names give causes away.
+            Some(header) if header.starts_with("kernels/") => {
+                write!(f, "line {} of {}", self.line, header.rsplit('/').next().unwrap_or_default())
+            }
             Some(header) => write!(f, "line {} of {header}", self.line),
             None => write!(f, "line {}", self.line),
         }

@@ -176,7 +176,8 @@ impl Calls {
     }
 }
 
-/// What must match for two calls to fold: sizes and buffers, but not offsets, streams or values.
+/// What must match for two calls to fold: sizes and buffers, and whether it is the default stream,
+/// but not offsets, values or which other stream it is.
 fn shape(op: &Op) -> u64 {
     let whole = |pointer: Pointer| match pointer {
         Pointer::Buffer { id, .. } => Pointer::Buffer { id, offset: 0 },
@@ -187,11 +188,12 @@ fn shape(op: &Op) -> u64 {
         Op::Allocate { bytes, buffer, .. } => (bytes, buffer).hash(state),
         Op::Free { pointer } => whole(*pointer).hash(state),
         Op::Copy(copy) => {
-            (whole(copy.to), whole(copy.from), copy.bytes, copy.direction).hash(state)
+            (whole(copy.to), whole(copy.from), copy.bytes, copy.direction, copy.stream == 0)
+                .hash(state)
         }
         Op::Fill { to, value, bytes } => (whole(*to), value, bytes).hash(state),
         Op::Launch(launch) => {
-            (launch.grid, launch.block, launch.shared_bytes).hash(state);
+            (launch.grid, launch.block, launch.shared_bytes, launch.stream == 0).hash(state);
             for argument in &launch.arguments {
                 if let Argument::Pointer { to, .. } = argument {
                     whole(*to).hash(state);

@@ -12,7 +12,8 @@ const BILLION: i64 = 1_000_000_000;
 
 fn read_ns(clock: libc::clockid_t) -> i64 {
     let mut tracer = tracer();
-    tracer.queue.read_clock();
+    let now_ns = tracer.now_ns();
+    tracer.queue.read_clock(now_ns);
     if tracer.conditions.freeze_clocks {
         return FROZEN_NS.fetch_add(1, Ordering::Relaxed) as i64;
     }

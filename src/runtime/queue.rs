@@ -62,7 +62,10 @@ impl Queue {
         self.board.unwaited.count.set(self.made - self.waited_for);
     }
 
-    pub fn read_clock(&mut self) {
+    pub fn read_clock(&mut self, now_ns: u64) {
+        if self.made > 0 {
+            self.board.last_clock_ns.set(now_ns);
+        }
         // Only launches between two readings can have been timed.
         if self.made_at_clock.is_some_and(|made| made < self.made) || self.made == self.waited_for {
             let call = self.board.unwaited.call.get() as usize;

@@ -13,7 +13,8 @@ use crate::trace::Board;
 const FIRST_OCCURRENCES: u64 = 32;
 const THEN_EVERY: u64 = 127;
 const AT_LAST_EVERY: u64 = 1021;
-/// Pairs in the queue: up to 6 of its 1,022 places, or more for calls that have no time yet.
+/// Pairs in the queue: up to 6 of its 1,022 places, or more for calls that have no time yet, and
+/// in a program with streams of its own.
 const MAX_PENDING: usize = 3;
 const MAX_PENDING_FOR_NEW_CALLS: usize = 64;
 /// Asking whether a pair is done costs about as much as a launch.
@@ -23,6 +24,7 @@ pub struct Lap {
     call: usize,
     events: [Event; 2],
     stream: Stream,
+    stream_number: u32,
 }
 
 pub struct Stopwatch {
@@ -31,17 +33,29 @@ pub struct Stopwatch {
     pending: VecDeque<Lap>,
     /// The host has waited since the oldest pair was last asked about.
     may_be_done: bool,
+    has_streams: bool,
+    /// Recorded when the run's clock started.
+    origin: Option<Event>,
 }
 
 impl Stopwatch {
     pub fn new(gpu: &'static Gpu) -> Self {
-        let mut stopwatch =
-            Self { gpu, spare: Vec::new(), pending: VecDeque::new(), may_be_done: false };
+        let mut stopwatch = Self {
+            gpu,
+            spare: Vec::new(),
+            pending: VecDeque::new(),
+            may_be_done: false,
+            has_streams: false,
+            origin: None,
+        };
         // The first event is slow to record, and must not be the program's.
         if let Some(events) = stopwatch.pair() {
             let _ = events.map(|event| gpu.record(event, Stream::LEGACY));
             stopwatch.spare.push(events);
         }
+        // The run's clock starts next. The GPU is idle, so its time is the host's to some microseconds.
+        let origin = gpu.create_event().ok();
+        stopwatch.origin = origin.filter(|&event| gpu.record(event, Stream::LEGACY).is_ok());
         stopwatch
     }
 
@@ -62,12 +76,20 @@ impl Stopwatch {
         }
     }
 
-    pub fn start(&mut self, board: &Board, call: usize, on: Stream) -> Option<Lap> {
+    pub fn start(
+        &mut self,
+        board: &Board,
+        call: usize,
+        on: Stream,
+        stream_number: u32,
+    ) -> Option<Lap> {
         let count = board.tallies[call].count.get();
         if !Self::is_due(count) {
             return None;
         }
-        let room = if count == 0 { MAX_PENDING_FOR_NEW_CALLS } else { MAX_PENDING };
+        self.has_streams |= stream_number > 0;
+        let is_new = count == 0 || (self.has_streams && count < FIRST_OCCURRENCES);
+        let room = if is_new { MAX_PENDING_FOR_NEW_CALLS } else { MAX_PENDING };
         let asks =
             self.may_be_done || count.is_multiple_of(ASK_EVERY) || count >= FIRST_OCCURRENCES;
         if self.pending.len() >= room && asks {
@@ -75,7 +97,7 @@ impl Stopwatch {
         }
         let events = (self.pending.len() < room).then(|| self.pair())??;
         self.gpu.record(events[0], on).ok()?;
-        Some(Lap { call, events, stream: on })
+        Some(Lap { call, events, stream: on, stream_number })
     }
 
     pub fn stop(&mut self, lap: Lap, accepted: bool) {
@@ -98,7 +120,22 @@ impl Stopwatch {
             }
             tally.timed.add(1);
             tally.timed_ns.add(ns);
+            self.place(board, lap, ns);
             self.spare.extend(self.pending.pop_front().map(|lap| lap.events));
+        }
+    }
+
+    fn place(&self, board: &Board, lap: &Lap, ns: u64) {
+        if let Some(slot) = board.laps.get(board.laps_made.get() as usize)
+            && let Some(origin) = self.origin
+            && let Ok(ms) = self.gpu.elapsed_ms([origin, lap.events[0]])
+        {
+            let start_ns = (f64::from(ms) * 1e6) as u64;
+            slot.call.set(lap.call as u64);
+            slot.stream.set(lap.stream_number.into());
+            slot.start_ns.set(start_ns);
+            slot.end_ns.set(start_ns + ns);
+            board.laps_made.add(1);
         }
     }
 
@@ -108,6 +145,7 @@ impl Stopwatch {
         self.collect(board);
         self.pending.clear();
         self.spare.clear();
+        self.origin = None;
     }
 
     fn pair(&mut self) -> Option<[Event; 2]> {

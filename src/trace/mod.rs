@@ -27,6 +27,7 @@ pub const MAX_FRAMES: usize = 16;
 const MAX_VISITS: usize = 65_536;
 /// Past this many, a call that repeats the one before it extends that visit.
 const SEPARATE_VISITS: u64 = 8192;
+const MAX_LAPS: usize = 256;
 const LOG_BYTES: usize = 32 << 20;
 
 /// What happens seldom enough to be logged as a line of JSON.
@@ -93,6 +94,7 @@ pub struct Tally {
     pub timed_ns: Counter,
     pub first_timed_ns: Counter,
     pub checked: Counter,
+    pub streams: Counter,
 }
 
 #[repr(C)]
@@ -117,6 +119,15 @@ struct Visit {
     end_ns: Counter,
 }
 
+/// When a stream reached a launch or a copy, and when that was done.
+#[repr(C)]
+pub struct Lap {
+    pub call: Counter,
+    pub stream: Counter,
+    pub start_ns: Counter,
+    pub end_ns: Counter,
+}
+
 /// All zeros is an empty trace.
 #[repr(C)]
 pub struct Board {
@@ -128,6 +139,7 @@ pub struct Board {
     pub stall: Launches,
     pub blocked_ns: Counter,
     pub total_ns: Counter,
+    pub last_clock_ns: Counter,
     pub device_bytes_held: Counter,
     /// The time that the simulator has spent in kernels, and how far the present launch is, of 100.
     pub simulating_ns: Counter,
@@ -139,6 +151,9 @@ pub struct Board {
     pub fault_buffer: [Counter; 2],
     visits_made: Counter,
     log_length: AtomicU64,
+    pub laps_made: Counter,
+    /// The first that were timed.
+    pub laps: [Lap; MAX_LAPS],
     pub tallies: [Tally; MAX_CALLS],
     pub extents: [Extent; MAX_BUFFERS],
     visits: [Visit; MAX_VISITS],
@@ -167,6 +182,7 @@ impl Trace {
         const EARLY_LOG_BYTES: usize = 64 << 10;
         let board = self.board();
         board.tallies[..128].iter().for_each(|tally| tally.count.add(0));
+        board.laps.iter().for_each(|lap| lap.call.add(0));
         board.extents[0].read_to.add(0);
         let early_visits =
             (offset_of!(Board, visits), SEPARATE_VISITS as usize * size_of::<Visit>());

@@ -30,7 +30,7 @@ impl Trace {
             (call.first, call.last) = (tally.first.get(), tally.last.get());
             (call.timed, call.timed_ns) = (tally.timed.get(), tally.timed_ns.get());
             call.first_timed_ns = tally.first_timed_ns.get();
-            call.host_ns = tally.host_ns.get();
+            (call.host_ns, call.streams) = (tally.host_ns.get(), tally.streams.get());
             call.checked |= tally.checked.get() > 0;
         }
         run.queue = self.queue(run);
@@ -38,7 +38,8 @@ impl Trace {
             let stays = self.stays();
             let last_seen = stays.last().map_or(0, |stay| stay.end_ns);
             run.total_ns = Some(board.total_ns.get().max(last_seen));
-            run.timeline = timeline(run, &stays);
+            let laps = board.laps.iter().take(board.laps_made.get() as usize);
+            run.timeline = timeline(run, &stays, laps);
         }
         drop_calls_never_made(run);
         let [buffer, offset] = board.fault_buffer.each_ref().map(|counter| counter.get());
@@ -96,6 +97,7 @@ impl Trace {
             }),
             at_exit: read(&board.unwaited).map(unwaited),
             at_last_clock: read(&board.unwaited_at_clock).map(unwaited),
+            last_clock_ns: Some(board.last_clock_ns.get()).filter(|&ns| ns > 0),
         }
     }
 

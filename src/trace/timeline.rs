@@ -1,6 +1,8 @@
 //! Lays a run out in time. The host's lane is measured. The GPU's is built from each call's measured
 //! duration and the order of the queue, since an event around every launch would halve the queue.
+//! Several streams have no one order, so their lanes hold only what was measured.
 
+use super::Lap;
 use crate::run::{Activity, Lane, Op, Run, Span};
 
 const MAX_SPANS: u64 = 120;
@@ -14,17 +16,32 @@ pub struct Stay {
     pub end_ns: u64,
 }
 
-pub fn timeline(run: &Run, stays: &[Stay]) -> Vec<Span> {
+fn activity(op: &Op) -> Activity {
+    match op {
+        Op::Launch(_) => Activity::Kernel,
+        Op::Copy(_) => Activity::Copy,
+        Op::Wait => Activity::Waiting,
+        _ => Activity::Other,
+    }
+}
+
+fn measured(run: &Run, lap: &Lap) -> Option<Span> {
+    let call = lap.call.get() as u32;
+    Some(Span {
+        lane: Lane::Stream(lap.stream.get() as u32),
+        activity: activity(&run.calls.get(call as usize)?.op),
+        call,
+        start_ns: lap.start_ns.get(),
+        end_ns: lap.end_ns.get(),
+    })
+}
+
+pub fn timeline<'l>(run: &Run, stays: &[Stay], laps: impl Iterator<Item = &'l Lap>) -> Vec<Span> {
     let (mut host, mut gpu) = (Vec::new(), Vec::<Span>::new());
     let total_ns = run.total_ns.unwrap_or(0);
     for &Stay { call: index, repeats, start_ns, end_ns } in stays {
         let Some(call) = run.calls.get(index as usize) else { continue };
-        let work = match call.op {
-            Op::Launch(_) => Activity::Kernel,
-            Op::Copy(_) => Activity::Copy,
-            Op::Wait => Activity::Waiting,
-            _ => Activity::Other,
-        };
+        let work = activity(&call.op);
         let mut own_start = start_ns;
         if let Some(each) = call.timed_ns.checked_div(call.timed) {
             own_start = gpu.last().map_or(start_ns, |last| last.end_ns.max(start_ns)).min(total_ns);
@@ -55,7 +72,9 @@ pub fn timeline(run: &Run, stays: &[Stay]) -> Vec<Span> {
             },
         ));
     }
-    [coarsen(host), coarsen(gpu)].concat()
+    let streams: Vec<_> = laps.filter_map(|lap| measured(run, lap)).collect();
+    let has_several = streams.iter().any(|span| span.lane != streams[0].lane);
+    [coarsen(host), if has_several { streams } else { coarsen(gpu) }].concat()
 }
 
 /// Merges the spans that start in one slice of time. The longest of them gives the activity.

@@ -7,7 +7,7 @@ use std::sync::mpsc::Sender;
 use crossterm::event::{
     Event as Input, KeyCode, KeyEventKind, KeyModifiers, MouseButton, MouseEventKind,
 };
-use ratatui::buffer::Buffer;
+use ratatui::buffer::{Buffer, Cell};
 use ratatui::layout::{Margin, Position, Rect};
 
 use super::Start;
@@ -21,6 +21,7 @@ use super::screens::{self, Screen};
 use super::task::Jobs;
 use crate::course::Course;
 use crate::engine::{Engine, RunOptions};
+use crate::explain::glossary;
 
 const SMALLEST: (u16, u16) = (60, 18);
 
@@ -87,11 +88,18 @@ pub struct App {
     screen: Box<dyn Screen>,
     covered: Option<Box<dyn Screen>>,
     pub services: Services,
+    /// Where the screen was last drawn.
+    page: Rect,
 }
 
 impl App {
     pub fn new(mut services: Services, start: Start) -> Self {
-        Self { screen: screens::first(start, &mut services), covered: None, services }
+        Self {
+            screen: screens::first(start, &mut services),
+            covered: None,
+            services,
+            page: Rect::ZERO,
+        }
     }
 
     fn bindings(&self) -> Vec<Binding> {
@@ -99,7 +107,10 @@ impl App {
             Some(dialog) => return dialog.bindings(),
             None => self.screen.bindings(&self.services),
         };
-        bindings.insert(bindings.len().saturating_sub(1), keys::letter('?', "help", Action::Help));
+        let way_out = bindings.pop();
+        bindings.push(keys::letter('T', "terms", Action::Terms));
+        bindings.push(keys::letter('?', "help", Action::Help));
+        bindings.extend(way_out);
         bindings.extend(keys::paging());
         bindings
     }
@@ -140,6 +151,10 @@ impl App {
                 self.services.open(Dialog::Help(self.bindings()));
                 true
             }
+            Action::Terms => {
+                self.services.open(Dialog::Terms(glossary::used_in(&self.text_on_screen())));
+                true
+            }
             _ => match self.services.dialog.take() {
                 Some(dialog) => dialog.act(action, &mut *self.screen, &mut self.services),
                 None => self.screen.act(action, &mut self.services),
@@ -156,6 +171,16 @@ impl App {
             (self.screen, *scroll) = (screen, 0);
         }
         self.change_cover();
+    }
+
+    fn text_on_screen(&self) -> String {
+        let mut buffer = Buffer::empty(self.page);
+        let mut canvas = Canvas::new(&mut buffer, self.services.scroll);
+        if !self.page.is_empty() {
+            self.screen.draw(&mut canvas, self.page, &self.services);
+        }
+        let rows = buffer.content.chunks(usize::from(self.page.width).max(1));
+        rows.flat_map(|row| row.iter().map(Cell::symbol).chain([" "])).collect()
     }
 
     fn change_cover(&mut self) {
@@ -204,7 +229,7 @@ impl App {
             dialog.draw(&mut canvas, page);
         }
         draw_footer(&mut canvas, footer, self.bindings());
-        self.services.drawn = canvas.drawn;
+        (self.services.drawn, self.page) = (canvas.drawn, page);
     }
 }
 

@@ -5,17 +5,21 @@ use ratatui::layout::Rect;
 
 use super::app::Services;
 use super::keys::{self, Action, Binding};
-use super::paint::text::{Lines, blank, gap, hang, muted, pad, paragraph, plain, span};
+use super::paint::text::{
+    Lines, blank, gap, hang, muted, pad, paragraph, plain, span, stack, titled,
+};
 use super::paint::{Canvas, prose, theme};
 use super::panes::code;
 use super::screens::Screen;
 use crate::course::{Experiment, Lesson, Setting};
 use crate::engine::{RunOptions, Sweep};
+use crate::explain::glossary::Term;
 use crate::run::units::count;
 use crate::run::{Card, Settings, Source};
 
 pub enum Dialog {
     Help(Vec<Binding>),
+    Terms(Vec<Term>),
     /// A title, and Markdown.
     Text(&'static str, String),
     /// A title, and a program before and after.
@@ -60,8 +64,14 @@ impl Dialog {
                 Binding::new(
                     "",
                     "",
-                    &[KeyCode::Enter, KeyCode::Char('?'), KeyCode::Char('n'), KeyCode::Char('d')]
-                        .map(|key| (key, Action::Back)),
+                    &[
+                        KeyCode::Enter,
+                        KeyCode::Char('?'),
+                        KeyCode::Char('n'),
+                        KeyCode::Char('d'),
+                        KeyCode::Char('T'),
+                    ]
+                    .map(|key| (key, Action::Back)),
                 )
                 .quiet(),
             ],
@@ -110,6 +120,12 @@ impl Dialog {
                     room,
                 );
                 ("Keys", bindings.iter().flat_map(row).chain([blank()]).chain(more).collect())
+            }
+            Self::Terms(terms) => {
+                let defined =
+                    terms.iter().map(|it| titled(it.term, prose::ticked(it.definition, room)));
+                let more = prose::ticked("`workbench explain` prints the whole glossary.", room);
+                ("Terms on this screen", stack(defined.chain([more])))
             }
             Self::Text(title, text) => (*title, prose::markdown(text, theme::PLAIN, room)),
             Self::Diff(title, [before, after]) => (*title, code::diff(before, after, room)),

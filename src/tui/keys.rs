@@ -12,6 +12,7 @@ pub enum Action {
     Quit,
     Back,
     Help,
+    Terms,
     Up,
     Down,
     PageUp,

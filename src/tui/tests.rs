@@ -20,7 +20,8 @@ use crate::run::Source;
 static COURSE: LazyLock<Arc<Course>> = LazyLock::new(|| Arc::new(Course::open(None).unwrap()));
 
 /// None leads to Your turn or to a thread map, which start processes.
-const ACTIONS: [Action; 20] = [
+const ACTIONS: [Action; 21] = [
+    Action::Terms,
     Action::Down,
     Action::Bottom,
     Action::Help,
@@ -54,13 +55,15 @@ proptest! {
 
     #[test]
     fn every_screen_draws_at_every_size(
-        lesson in 0..28usize,
+        lesson in 0..46usize,
         steps in prop::collection::vec((prop::sample::select(&ACTIONS[..]), prop_oneof![0..70u16, 58..220u16], prop_oneof![0..22u16, 17..60u16]), 25),
     ) {
         let (sender, events) = mpsc::channel();
         let options = RunOptions { on: Some(Source::Recording), ..RunOptions::default() };
         let mut app = App::new(Services::new(Arc::new(Engine::new(COURSE.clone(), 0)), options, Journal::unsaved(), sender), Start::Course);
-        [Action::Pick(lesson), Action::GoTo(Step::Predict), Action::Choose].into_iter().for_each(|action| app.act(action));
+        let place = COURSE.contents().iter().position(|it| it.id() == COURSE.lessons()[lesson].id()).unwrap();
+        [Action::Pick(place), Action::GoTo(Step::Predict), Action::Choose].into_iter().for_each(|action| app.act(action));
+        app.act(Action::Show(Pane::Calls));
         events.recv_timeout(Duration::from_secs(60)).unwrap();
         app.poll();
         prop_assert!(text(&mut app, 80, 24).contains("recorded on"));

@@ -92,6 +92,7 @@ fn serve(
                 seconds: job.seconds,
                 draws_maps: job.thread_maps,
                 is_judged: job.is_judged,
+                backwards: job.backwards,
                 counting: job.counting,
             };
             let tape = job.tape.as_deref().map(tape::Writer::open).transpose();

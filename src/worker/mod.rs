@@ -43,6 +43,7 @@ pub struct Job {
     /// Where the simulator is to write a tape.
     pub tape: Option<std::path::PathBuf>,
     pub is_judged: bool,
+    pub backwards: bool,
     pub counting: Counting,
     /// The program changes nothing outside its process: another run will do that.
     pub rehearsal: bool,

@@ -19,8 +19,11 @@ pub struct Locals {
     /// For each byte of local memory, the lanes that have written it.
     written: Vec<Mask>,
     /// What the latest stop to show each number showed, by frame, local and leaf.
-    shown: FxHashMap<(usize, usize, usize), (Arc<[u64; LANES]>, Mask)>,
+    shown: FxHashMap<(usize, usize, usize), Shown>,
 }
+
+/// A number in each lane, and the lanes in which it has a value.
+type Shown = (Arc<[u64; LANES]>, Mask);
 
 /// The part of a function that a stop has run.
 pub struct Stretch<'s> {

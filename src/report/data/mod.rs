@@ -29,10 +29,12 @@ pub struct View {
     pub width: Option<u64>,
 }
 
+/// A row with its label, and one cell for each of the columns.
+pub type Row = (Slot, String, Vec<(String, Ink)>);
+
 pub struct Drawing {
     pub columns: Vec<Slot>,
-    /// Each with its label, and one cell for each of the columns.
-    pub rows: Vec<(Slot, String, Vec<(String, Ink)>)>,
+    pub rows: Vec<Row>,
     /// Which columns are shown, for a heading.
     pub across: String,
     pub row_length: u64,

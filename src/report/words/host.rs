@@ -109,7 +109,7 @@ pub fn round_trips(
 
 pub fn pageable_copies(size: u64, copies: u64, spent: Option<Cost>) -> String {
     format!(
-        "{} travels to and from pageable host memory, in {} copies that the driver must stage.{} Allocate the host arrays with `cudaMallocHost`.",
+        "{} travels to and from pageable host memory, in {} copies, and each goes by way of a second array that the driver keeps.{} Allocate the host arrays with `cudaMallocHost`.",
         bytes(size),
         count(copies),
         cost(spent)

@@ -120,6 +120,7 @@ impl Words<'_> {
         };
         let why = match cell.home {
             Home::FreedBuffer => "that buffer has been freed".to_owned(),
+            _ if cell.offset < 0 => format!("that lies before the start of an array of {size}"),
             Home::Buffer => format!("that buffer has {size}"),
             Home::Shared => format!("that shared array has {size}"),
             Home::SharedFromLaunch => format!(
@@ -129,10 +130,10 @@ impl Words<'_> {
         };
         let next = match self.finding.cure {
             Some(Cure::Guard) => {
-                "The grid has more threads than that: guard the access with a test such as `i < n`."
+                "The grid has more threads than that: guard the access with a test such as `i < n`. If there is one, check how the index is worked out."
             }
             _ if cell.is_shared() => {
-                "Past the end of a block's shared memory, a GPU stops the kernel with error 700."
+                "Past the end of a block's shared memory, a GPU may stop the kernel with error 700."
             }
             _ => UNNOTICED,
         };
@@ -141,7 +142,9 @@ impl Words<'_> {
 
     fn race(&self, act: &Act, race: &Race) -> String {
         let is_same_block = race.rival.block == act.thread.block;
-        let gap = if is_same_block {
+        let gap = if self.finding.cure == Some(Cure::Atomic) {
+            "nothing makes them take turns"
+        } else if is_same_block {
             "no barrier stands between them"
         } else {
             "nothing inside a kernel orders two blocks"
@@ -156,14 +159,14 @@ impl Words<'_> {
             Some(Cure::SecondLaunch) => {
                 " To put the blocks in order, end the kernel there and launch another."
             }
-            _ if race.cell.is_shared()
-                && act.effect != race.rival_effect
-                && race.site == race.rival_site =>
-            {
-                " Put `__syncthreads()` between the two. In a loop that is after each round; within one statement, read into a local variable first."
+            Some(Cure::ReadFirst) => {
+                " Read into a local variable first, then call `__syncthreads()`, and only then write."
             }
-            _ if race.cell.is_shared() && act.effect != race.rival_effect => {
-                " Put `__syncthreads()` between the two."
+            Some(Cure::Shuffle) => {
+                " Even one warp's threads need `__syncwarp()` between each read and each write, or can use `__shfl_down_sync`. Several warps need `__syncthreads()`."
+            }
+            Some(Cure::Barrier) => {
+                " Put `__syncthreads()` between the two. In a loop, one is needed between each round and the next as well."
             }
             _ if [act.effect, race.rival_effect] == [Effect::Write; 2] => {
                 " Give each thread a place of its own, or combine their values with an atomic such as `atomicAdd`."
@@ -231,6 +234,14 @@ impl Words<'_> {
     }
 
     pub(super) fn ignored_blocks(&self, launch: &Launched, buffer: &str) -> String {
+        if launch.block.count() == 1 {
+            return format!(
+                "{} launches {} blocks of one thread each, and all work on the same element of `{buffer}`, since `{}` never reads `blockIdx`. Between `<<<` and `>>>` the blocks come first, and the threads of a block second.",
+                self.at,
+                count(launch.grid.count()),
+                launch.kernel
+            );
+        }
         format!(
             "{} launches {} blocks, but `{}` never reads `blockIdx`. Every block works on the same first {} elements of `{buffer}`, and none on the rest.",
             self.at,
@@ -297,7 +308,9 @@ pub fn gap(Gap { launch, cell, effect, axis, covered, wanted }: &Gap) -> String 
     let along = if is_flat { String::new() } else { format!(" along {}", AXES[*axis]) };
     let cure = match wanted - covered < launch.block.along(*axis).into() {
         true => "Round the number of blocks up.",
-        false => "Work out the number of blocks from that count, and round it up.",
+        false => {
+            "Work out the number of blocks from that count, and round it up. Or let each thread take several elements, in a grid-stride loop."
+        }
     };
     format!(
         "The grid on {} is too small: it has {} threads{along}, where the kernel has work for {}. One more thread would have {} {}, and none ever does. {cure}",

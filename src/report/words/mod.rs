@@ -65,7 +65,9 @@ pub fn message(finding: &Finding, run: &Run) -> String {
         &Cause::EndedUnwaited { launches, loses_output } => {
             words.ended_unwaited(launches, loses_output)
         }
-        Cause::WrongResult { check, was_simulated } => values::wrong_result(check, *was_simulated),
+        Cause::WrongResult { check, was_simulated, launched } => {
+            values::wrong_result(check, *was_simulated, *launched)
+        }
         Cause::RoundTrips { buffer, bytes, times, goes_back, cost } => {
             host::round_trips(buffer, *bytes, *times, *goes_back, *cost)
         }
@@ -76,6 +78,10 @@ pub fn message(finding: &Finding, run: &Run) -> String {
         Cause::Waste { kernel, is_estimate, waste } => words.waste(kernel, *is_estimate, waste),
         Cause::PartialWarps { threads, idle_percent } => format!(
             "{} makes blocks of {threads}, but a GPU runs threads in warps of 32, so {idle_percent}% of the lanes stand idle. Use a multiple of 32, such as 256.",
+            words.at
+        ),
+        Cause::NoOverlap { streams, .. } => format!(
+            "{} launches in the default stream, between copies in {streams} other streams. The default stream waits for all of those, and they wait for it, so no copy runs beside a kernel. Give the launch its data's stream: `<<<blocks, threads, 0, stream>>>`.",
             words.at
         ),
         Cause::OldSpelling { old, new } => format!("`{old}` is gone from CUDA 13. Write {new}."),

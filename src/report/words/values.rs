@@ -212,7 +212,7 @@ pub fn not_fetched(output: &NeverRead, sign: Option<&Sign>) -> String {
     )
 }
 
-pub fn wrong_result(check: &Check, was_simulated: bool) -> String {
+pub fn wrong_result(check: &Check, was_simulated: bool, launched: bool) -> String {
     let first = &check.first_wrong[0];
     let (got, want) = (number(first.got.0), number(first.want.0));
     let what = match check.total {
@@ -225,6 +225,9 @@ pub fn wrong_result(check: &Check, was_simulated: bool) -> String {
             count(first.index)
         ),
     };
+    if !launched {
+        return format!("No kernel was launched, and {what}.");
+    }
     let next = match was_simulated {
         true => {
             "The simulator saw no access at fault either. `workbench why` tells how that value was made"

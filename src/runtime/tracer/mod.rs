@@ -135,7 +135,7 @@ impl Tracer {
     }
 
     /// A simulated run has no times.
-    fn now_ns(&self) -> u64 {
+    pub fn now_ns(&self) -> u64 {
         if self.is_live() { monotonic_ns() - self.started_ns } else { 0 }
     }
 
@@ -228,6 +228,10 @@ impl Tracer {
             start_ns: 0,
         };
         begun.index = self.calls.index(place, &begun.op, ErrorCode::SUCCESS, false);
+        if let Some(stream @ 1..) = begun.op.stream() {
+            let streams = &self.trace.board().tallies[begun.index].streams;
+            streams.set(streams.get() | 1 << (stream % u64::BITS));
+        }
         self.prepare(&mut begun);
         self.calls.enter(begun.index);
         begun.start_ns = self.now_ns();
@@ -279,7 +283,8 @@ impl Tracer {
             _ => return,
         };
         let stopwatch = self.stopwatch.as_mut().filter(|_| self.captures == 0);
-        begun.lap = stopwatch.and_then(|stopwatch| stopwatch.start(board, begun.index, timed_on));
+        let number = begun.op.stream().unwrap_or(0);
+        begun.lap = stopwatch.and_then(|it| it.start(board, begun.index, timed_on, number));
     }
 
     pub fn end(&mut self, function: &Function, begun: &mut Begun, mut code: ErrorCode) {

@@ -11,8 +11,9 @@ use crate::sim::exec::{Access, BufferIndex, Effect, LANES, Launch, Mask, PointId
 
 #[derive(Clone, Debug)]
 pub struct Probe {
-    /// `None` for the grid's first thread.
+    /// `None` for the first thread of a block.
     axis: Option<usize>,
+    block: u64,
     thread: u16,
     /// Where each instruction went. `None` for one that ran more than once.
     accesses: BTreeMap<PointId, Option<(BufferIndex, u64, u32)>>,
@@ -47,6 +48,7 @@ fn last(size: Dim3, axis: usize) -> u64 {
 pub fn probes_in(launch: &Launch, block: u64) -> Vec<Probe> {
     let probe = |axis, thread: u64| Probe {
         axis,
+        block,
         thread: thread as u16,
         accesses: BTreeMap::new(),
         furthest: BTreeMap::new(),
@@ -56,7 +58,10 @@ pub fn probes_in(launch: &Launch, block: u64) -> Vec<Probe> {
         last(launch.grid, axis) == block && (axis == 0 || extent(launch, axis) > 1)
     });
     let edges = axes.map(|axis| probe(Some(axis), last(launch.block, axis)));
-    edges.chain((block == 0).then(|| probe(None, 0))).collect()
+    // A kernel may pair `threadIdx.y` with `blockIdx.x`, so the next block along any axis can go on.
+    let (width, height) = (u64::from(launch.grid.x), u64::from(launch.grid.y));
+    let is_among_first = [0, 1, width, width * height].contains(&block);
+    edges.chain(is_among_first.then(|| probe(None, 0))).collect()
 }
 
 impl Probe {
@@ -107,7 +112,7 @@ pub fn gap(
     launch: &Launch,
     starts: &dyn Fn(BufferIndex) -> Vec<u64>,
 ) -> Option<Gap> {
-    let origin = probes.iter().find(|probe| probe.axis.is_none())?;
+    let origin = probes.iter().find(|probe| probe.axis.is_none() && probe.block == 0)?;
     probes.iter().find_map(|edge| {
         let (axis, effect) = (edge.axis?, |point: &PointId| launch.point(*point).effect);
         let covered = extent(launch, axis);
@@ -136,7 +141,11 @@ pub fn gap(
                     .filter(|&it| it > covered && it <= room)?;
                 let gap =
                     Gap { buffer, offset: end + stride, bytes, writes, axis, covered, wanted };
+                let takes_it = |other: &Probe| {
+                    other.accesses.get(point) == Some(&Some((buffer, gap.offset, bytes)))
+                };
                 (buffer == first_buffer
+                    && !probes.iter().any(takes_it)
                     && is_even
                     && is_from_start
                     && (writes || !edge.reaches(buffer, gap.offset)))

@@ -131,6 +131,8 @@ pub struct Wishes {
     pub map: bool,
     pub finite_results: bool,
     pub effort: bool,
+    /// Start the blocks from the last.
+    pub backwards: bool,
     /// The blocks to count.
     pub sample: Option<Sample>,
 }

@@ -113,7 +113,11 @@ impl<'r, 'launch> Runner<'r, 'launch> {
 
     /// `index` is the block's place among those that run.
     fn start(&mut self, watch: &Watch, index: u64) {
-        let number = only_sample(watch).map_or(index, |sample| sample.block(index));
+        let number = match only_sample(watch) {
+            Some(sample) => sample.block(index),
+            None if watch.wishes.backwards => watch.launch.grid.count() - 1 - index,
+            None => index,
+        };
         self.block.start(watch.launch, number);
         self.witness.start_block(number);
         self.number = number;

@@ -157,8 +157,12 @@ impl Machine {
             grid_barrier: barrier.map_or(0, |index| self.buffers.space.extent(index).start),
             clock: self.streams.modelled_ns,
         };
-        let mut wishes =
-            Wishes { footprint: wants_footprint, sample, ..self.ledger.launches.wishes(launched) };
+        let mut wishes = Wishes {
+            footprint: wants_footprint,
+            sample,
+            backwards: self.setup.backwards,
+            ..self.ledger.launches.wishes(launched)
+        };
         // A little before the worker's own limit, to say why in time.
         let deadline = self.started + Duration::from_millis(self.setup.seconds * 950);
         let mut trial = patience.map(|patience| deadline.min(began + patience.for_launch()));

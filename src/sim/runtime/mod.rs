@@ -52,6 +52,7 @@ pub struct Setup {
     pub seconds: u64,
     pub draws_maps: bool,
     pub is_judged: bool,
+    pub backwards: bool,
     pub counting: Counting,
 }
 

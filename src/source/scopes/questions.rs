@@ -259,6 +259,16 @@ impl Scopes {
         around.chain(stepping()).find_map(stuck)
     }
 
+    /// Whether the innermost loop around the site calls the function. `None` outside any loop.
+    pub fn loop_calls(&self, site: &Site, function: &str) -> Option<bool> {
+        let around = self.loops.iter().find(|it| it.lines.hold(site))?;
+        Some(
+            self.calls
+                .iter()
+                .any(|it| it.function == function && around.lines.hold(&it.lines.first)),
+        )
+    }
+
     /// Whether the innermost loop around the site names the variable nowhere else.
     pub fn is_alone_in_loop(&self, id: VariableId, site: &Site) -> bool {
         self.loops.iter().find(|it| it.lines.hold(site)).is_some_and(|around| {

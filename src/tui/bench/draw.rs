@@ -120,7 +120,7 @@ impl Bench {
         let explained = match self.pane {
             Pane::Summary => self.runs.value(),
             Pane::Threads => self.maps.comparison(),
-            _ => None,
+            _ => self.runs.value().filter(|_| self.is_on_first_pane()),
         };
         let sides = explained.map_or(&[][..], |runs| self.shown(&runs.outcomes));
         let first = sides
@@ -135,7 +135,12 @@ impl Bench {
             .or(first)
             .or(caveat.map(|caveat| prose::ticked(caveat, room)))
             .unwrap_or_default();
-        let mut below = shorten(below, if area.height > 26 { 4 } else { 2 }, more, room);
+        let mut below = shorten(
+            below,
+            if area.height > 26 || self.pane == Pane::Code { 4 } else { 2 },
+            more,
+            room,
+        );
         if !self.counts.since_last_save.is_empty() {
             let changes = profile::spans(self.counts.since_last_save.clone());
             let label = vec![muted("Simulated counts since the last save. ")];
@@ -179,9 +184,12 @@ impl Bench {
                 Pane::Summary | Pane::Sweep | Pane::Profile | Pane::Threads => {
                     summary::draw(canvas, area, sides)
                 }
-                Pane::Code => self.each_side(canvas, area, pane, sides, |side, room| {
-                    code::listing(side.program.main(), None, Some(side), room.width.into())
-                }),
+                Pane::Code => {
+                    let sides = if self.is_attempt { &comparison.outcomes[..1] } else { sides };
+                    self.each_side(canvas, area, pane, sides, |side, room| {
+                        code::listing(side.program.main(), None, Some(side), room.width.into())
+                    })
+                }
                 Pane::Calls => self.each_side(canvas, area, pane, sides, |side, room| {
                     details::all_calls(&side.run, room.width.into())
                 }),

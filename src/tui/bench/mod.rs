@@ -14,9 +14,11 @@ use super::inspector::{Inspector, Sitting, Subject};
 use super::keys::{self, Action, Binding};
 use super::panes::timeline::Window;
 use super::task::Task;
-use crate::course::Lesson;
+use crate::course::{FirstPane, Lesson};
 use crate::diagnose::Finding;
 use crate::engine::{Comparison, Outcome, RunOptions, Sweep};
+use crate::run::Source;
+use crate::toolkit::{Needs, Toolkit};
 use counts::Counts;
 use draw::LaidOut;
 use maps::Maps;
@@ -51,6 +53,10 @@ pub struct Bench {
     pub counts: Counts,
     pub sweep: Task<(Sweep, Vec<Comparison>)>,
     pub pane: Pane,
+    /// The one that tells a lesson's story.
+    first_pane: Pane,
+    /// The first side is the learner's, and the other side's code would give the answer away.
+    is_attempt: bool,
     /// The one side that fills the screen.
     zoomed: Option<usize>,
     window: Window,
@@ -60,6 +66,46 @@ pub struct Bench {
 impl Bench {
     pub fn new(lesson: Option<&Lesson>, options: &RunOptions) -> Self {
         Self { lesson: lesson.cloned().map(Arc::new), options: options.clone(), ..Self::default() }
+    }
+
+    pub fn for_attempt(lesson: &Lesson, options: &RunOptions) -> Self {
+        Self { is_attempt: true, pane: Pane::Code, ..Self::new(Some(lesson), options) }
+    }
+
+    pub fn open_on(&mut self, pane: FirstPane) {
+        self.first_pane = match pane {
+            FirstPane::Summary => Pane::Summary,
+            FirstPane::Results => Pane::Results,
+            FirstPane::Threads => Pane::Threads,
+            FirstPane::Timeline => Pane::Timeline,
+            FirstPane::Curves => Pane::Curves,
+            FirstPane::Profile => Pane::Profile,
+            FirstPane::Output => Pane::Output,
+        };
+        self.pane = self.first_pane;
+    }
+
+    pub fn is_on_first_pane(&self) -> bool {
+        self.pane == self.first_pane && self.runs.value().is_some()
+    }
+
+    /// A first pane that these runs would leave empty, or that would start a download, gives way.
+    fn settle_first_pane(&mut self) {
+        let Some(run) = self.runs.value().map(|runs| &runs.outcomes[0].run) else { return };
+        let lacks_toolkit = || !matches!(Toolkit::find(Needs::default()), Ok(Some(_)));
+        let plots = self.lesson.iter().flat_map(|lesson| &lesson.plots);
+        let settled = match self.first_pane {
+            Pane::Timeline if run.total_ns.is_none() => Pane::Summary,
+            Pane::Curves if plots.take(1).any(|plot| run.report(&plot.y).is_none()) => {
+                Pane::Summary
+            }
+            Pane::Threads if run.source == Source::Recording && lacks_toolkit() => Pane::Results,
+            _ => return,
+        };
+        if self.pane == self.first_pane {
+            self.pane = settled;
+        }
+        self.first_pane = settled;
     }
 
     pub fn run_lesson(&mut self, services: &mut Services) {
@@ -148,6 +194,7 @@ impl Bench {
             self.sittings =
                 self.runs.value().iter().flat_map(|runs| &runs.outcomes).map(sitting).collect();
             self.finding = 0;
+            self.settle_first_pane();
             self.maps.forget();
             self.counts.forget();
             self.laid_out.take();
@@ -167,7 +214,7 @@ impl Bench {
     fn panes(&self) -> Vec<Pane> {
         use Pane::*;
         let applies = |pane: &Pane| match pane {
-            Code => self.lesson.is_none(),
+            Code => self.lesson.is_none() || self.is_attempt,
             Results => {
                 self.lesson.is_some()
                     || self.runs.value().is_some_and(|runs| !runs.outcomes[0].run.checks.is_empty())

@@ -34,7 +34,7 @@ enum Page {
 
 /// What a page asks to be opened over it.
 enum Next {
-    Story(Question),
+    Story(Box<Question>),
     Steps(Vec<Aim>),
 }
 
@@ -81,7 +81,11 @@ fn way_in(
     match subject {
         Subject::Finding(finding) => {
             let lead = replayed.lead(finding.as_deref(), control)?;
-            Ok(lead.question.filter(|_| !steps).map_or(Next::Steps(lead.aims), Next::Story))
+            Ok(lead
+                .question
+                .filter(|_| !steps)
+                .map(Box::new)
+                .map_or(Next::Steps(lead.aims), Next::Story))
         }
         Subject::Element(name, offset) => {
             let buffer = replay
@@ -92,7 +96,7 @@ fn way_in(
             };
             let question = replay.question_about(buffer, replay.buffer(buffer).element_at(offset));
             if !steps {
-                return Ok(Next::Story(question));
+                return Ok(Next::Story(Box::new(question)));
             }
             match replayed.ask(control, |replay, patience| replay.why(&question, patience))?.aim() {
                 Some(aim) => Ok(Next::Steps(vec![aim])),

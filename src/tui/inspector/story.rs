@@ -59,7 +59,7 @@ impl StoryPage {
                 let question =
                     self.story.links().nth(self.cursor).and_then(|link| link.question.clone());
                 return question
-                    .map(|it| Some(Next::Story(it)))
+                    .map(|it| Some(Next::Story(Box::new(it))))
                     .ok_or("That read is outside the array, so it has no story.");
             }
             Action::Step => {

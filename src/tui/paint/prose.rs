@@ -1,6 +1,6 @@
 //! Markdown as wrapped lines.
 
-use pulldown_cmark::{Event, Parser, Tag, TagEnd};
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 use ratatui::style::{Modifier, Style};
 
 use super::highlight::highlight;
@@ -31,6 +31,8 @@ struct Page {
     /// The next number of each open list; `None` for bullets.
     lists: Vec<Option<u64>>,
     in_code: bool,
+    /// A code block marked `text`.
+    in_picture: bool,
 }
 
 impl Page {
@@ -42,6 +44,10 @@ impl Page {
         match event {
             Event::Start(tag) => self.open(tag),
             Event::End(tag) => self.close(tag),
+            Event::Text(picture) if self.in_picture => {
+                let row = |row: &str| vec![gap(2), span(row, theme::TEAL)].into();
+                self.lines.extend(picture.lines().map(row));
+            }
             Event::Text(code) if self.in_code => {
                 let rule = || vec![muted("│ ")];
                 let lines = highlight(&code).into_iter();
@@ -66,8 +72,9 @@ impl Page {
                 self.start_block();
                 style = theme::HEADING;
             }
-            Tag::CodeBlock(_) => {
+            Tag::CodeBlock(kind) => {
                 self.start_block();
+                self.in_picture = kind == CodeBlockKind::Fenced("text".into());
                 self.in_code = true;
             }
             Tag::List(first) => {
@@ -92,7 +99,7 @@ impl Page {
     fn close(&mut self, tag: TagEnd) {
         self.styles.pop();
         match tag {
-            TagEnd::CodeBlock => self.in_code = false,
+            TagEnd::CodeBlock => (self.in_code, self.in_picture) = (false, false),
             TagEnd::List(_) => {
                 self.end_line();
                 self.lists.pop();

@@ -72,6 +72,19 @@ pub fn listing(
     lines
 }
 
+/// The parts from each first line to its last, with their numbers.
+pub fn excerpt(text: &str, parts: &[[usize; 2]], room: usize) -> Lines {
+    let code = highlight(text);
+    let part = |&[first, last]: &[usize; 2]| {
+        let numbered = (1..=last).zip(&code).skip(first - 1);
+        let line = |(number, spans): (usize, &Spans)| {
+            hang(vec![muted(format!("{number:>3} "))], spans.clone(), room)
+        };
+        numbered.flat_map(line).collect::<Lines>()
+    };
+    parts.iter().flat_map(part).collect()
+}
+
 /// Changes inside a line are underlined and bold.
 pub fn diff(before: &str, after: &str, room: usize) -> Lines {
     let diff = TextDiff::from_lines(before, after);

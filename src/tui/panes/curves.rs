@@ -8,7 +8,7 @@ use crate::engine::Outcome;
 use crate::run::Run;
 use crate::run::units::figure;
 use crate::tui::paint::chart::{Scale, Series, chart};
-use crate::tui::paint::text::{Lines, paragraph, stack};
+use crate::tui::paint::text::{Lines, muted, paragraph, spread, stack};
 use crate::tui::paint::theme;
 
 fn values(run: &Run, name: &str) -> Vec<f64> {
@@ -74,8 +74,11 @@ pub fn plots(plots: &[Plot], side: &Outcome, all: &[Outcome], area: Rect) -> Lin
             marker: Marker::Braille,
             joined: true,
         });
-        let rows = rows.saturating_sub(heading.len()).max(5);
-        [heading, chart(&series, x, y, room, rows)].concat()
+        let rows = rows.saturating_sub(heading.len() + 1).max(5);
+        let across =
+            plot.x_label.as_ref().or(plot.x.as_ref()).map_or("in the order reported", |it| it);
+        let label = spread(Vec::new(), vec![muted(format!("{across} →"))], room);
+        [heading, chart(&series, x, y, room, rows), vec![label]].concat()
     };
     stack(plots.iter().map(one))
 }

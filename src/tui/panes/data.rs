@@ -8,7 +8,7 @@ use ratatui::style::Style;
 use super::{details, title};
 use crate::engine::Replayed;
 use crate::replay::Picture;
-use crate::report::data::{self, Drawing, Ink, Slot, View};
+use crate::report::data::{self, Drawing, Ink, Row, Slot, View};
 use crate::tui::paint::text::{Lines, muted, paragraph, plain, shorten, span};
 use crate::tui::paint::{Canvas, columns, prose, take_bottom, take_top, theme};
 
@@ -22,7 +22,10 @@ pub struct Choice<'c> {
 
 /// Each side's latest drawing, since a large array takes longer to draw than a key may.
 #[derive(Default)]
-pub struct Kept(RefCell<Vec<((String, View, Rect), Drawing)>>);
+pub struct Kept(RefCell<Vec<(Asked, Drawing)>>);
+
+/// The array, the view of it and the room that a drawing was made for.
+type Asked = (String, View, Rect);
 
 fn holds(slot: &Slot, at: u64) -> bool {
     matches!(slot, Slot::Elements(range) if range.contains(&at))
@@ -53,7 +56,7 @@ fn style(ink: Ink) -> Style {
 fn lines(drawing: &Drawing, element: u64) -> Lines {
     let row = drawing.rows.iter().position(|row| holds(&row.0, element / drawing.row_length));
     let column = drawing.columns.iter().position(|slot| holds(slot, element % drawing.row_length));
-    let line = |(y, (_, label, cells)): (usize, &(Slot, String, Vec<(String, Ink)>))| {
+    let line = |(y, (_, label, cells)): (usize, &Row)| {
         let cell =
             |(x, (text, ink)): (usize, &(String, Ink))| match (row, column) == (Some(y), Some(x)) {
                 true if drawing.is_closest => {

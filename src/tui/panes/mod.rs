@@ -22,6 +22,7 @@ pub fn title(side: &Outcome) -> Spans {
     let name = match &*side.label {
         "broken" => "Broken",
         "fixed" => "Fixed",
+        "solution" => "Solution",
         "attempt" => "Yours",
         other => other,
     };

@@ -9,11 +9,12 @@ use crate::tui::paint::text::{Lines, bar, gap, hang, span};
 use crate::tui::paint::{Canvas, columns, theme};
 
 pub fn draw(canvas: &mut Canvas, area: Rect, sweep: &Sweep, all: &[Comparison]) {
-    let kernel_ns = |side: &Outcome| side.run.times()?.kernel_ns;
+    let time_of = rows::telling_time(all.iter().flat_map(|it| &it.outcomes));
+    let ns_of = |side: &Outcome| rows::times(&side.run).iter().find(|row| row.name == time_of)?.ns;
     let longest = all
         .iter()
         .flat_map(|comparison| &comparison.outcomes)
-        .filter_map(kernel_ns)
+        .filter_map(ns_of)
         .max()
         .unwrap_or(1)
         .max(1);
@@ -25,8 +26,9 @@ pub fn draw(canvas: &mut Canvas, area: Rect, sweep: &Sweep, all: &[Comparison]) 
             span(format!("{:>digits$} ", count(value)), theme::STRONG),
             theme::standing_mark(side),
         ];
-        let mut lines = hang(lead, vec![span(rows::gist(side), theme::standing(side))], room);
-        lines.extend(kernel_ns(side).map(|ns| {
+        let mut lines =
+            hang(lead, vec![span(rows::gist(side, time_of), theme::standing(side))], room);
+        lines.extend(ns_of(side).map(|ns| {
             vec![
                 gap(digits + 3),
                 span(

@@ -1,15 +1,18 @@
 //! The host and the GPU over time.
 
+use std::collections::BTreeSet;
+use std::ops::Range;
+
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 
 use super::{summary, title};
 use crate::engine::Outcome;
 use crate::run::units::{count, time};
-use crate::run::{Activity, Lane, Run};
+use crate::run::{Activity, Lane, Run, Span};
 use crate::tui::keys::Action;
 use crate::tui::paint::text::{
-    Lines, Spans, gap, hang, muted, pad, paragraph, span, spread, stack,
+    Lines, Spans, gap, hang, muted, pad, paragraph, plain, span, spread, stack,
 };
 use crate::tui::paint::{Canvas, theme};
 
@@ -19,7 +22,7 @@ const LOOKS: [(Activity, char, &str, Style); 4] = [
     (Activity::Waiting, '~', "waiting", theme::CAUTION),
     (Activity::Other, '-', "other call", theme::MUTED),
 ];
-const LABEL: usize = 6;
+const LABEL: usize = 9;
 
 /// The part of the run in view: a 2^-`depth` share, from `start`, where the whole is 1.
 #[derive(Clone, Copy, Default)]
@@ -69,27 +72,71 @@ fn lane(run: &Run, lane: Lane, from_ns: f64, cell_ns: f64, cells: usize) -> Span
     (0..cells).map(cell).collect()
 }
 
+/// The lanes that a run has, each with its name.
+fn lanes(run: &Run) -> Vec<(String, Lane)> {
+    let stream =
+        |span: &Span| if let Lane::Stream(number) = span.lane { Some(number) } else { None };
+    let streams: BTreeSet<_> = run.timeline.iter().filter_map(stream).collect();
+    let named = |&number: &u32| match number {
+        0 => ("default".to_owned(), Lane::Stream(0)),
+        _ => (format!("stream {number}"), Lane::Stream(number)),
+    };
+    let whole = streams.is_empty().then(|| ("GPU".to_owned(), Lane::Gpu));
+    [("host".to_owned(), Lane::Host)]
+        .into_iter()
+        .chain(whole)
+        .chain(streams.iter().map(named))
+        .collect()
+}
+
+/// From the first work in a stream of the program's own to the last.
+fn streams_at_work(run: &Run) -> Option<Range<u64>> {
+    let spans = || run.timeline.iter().filter(|span| matches!(span.lane, Lane::Stream(1..)));
+    let start = spans().map(|span| span.start_ns).min()?;
+    Some(start..spans().map(|span| span.end_ns).max()?.max(start))
+}
+
+/// When the program stopped its timer and when its last kernel ended, if it has a timer.
+fn moments(run: &Run) -> Option<[(u64, &'static str); 2]> {
+    let kernels =
+        run.timeline.iter().filter(|it| it.lane != Lane::Host && it.activity == Activity::Kernel);
+    let done_ns = kernels.map(|span| span.end_ns).max()?;
+    Some([
+        (run.queue.last_clock_ns?, "the program last reads its clock"),
+        (done_ns, "the GPU's last kernel ends"),
+    ])
+}
+
+/// An arrow up at a cell, with its text on the side that has room.
+fn pointer(cell: usize, text: &str, cells: usize) -> Spans {
+    let (arrow, length) = (span("▲", theme::HEADING), text.chars().count() + 1);
+    match cell + length < cells {
+        true => vec![gap(LABEL + cell), arrow, plain(format!(" {text}"))],
+        false => vec![gap((LABEL + cell).saturating_sub(length)), plain(format!("{text} ")), arrow],
+    }
+}
+
 pub fn draw(canvas: &mut Canvas, area: Rect, sides: &[Outcome], window: Window) {
     let area = canvas.frame(area, Spans::new(), theme::MUTED);
     let room = usize::from(area.width);
     let Some(total_ns) = sides.iter().filter_map(|side| side.run.total_ns).max() else {
         return canvas.lines(area, paragraph("A simulated run has no times, so it has no timeline. The Calls pane shows the order of its work.", theme::MUTED, room));
     };
+    let has_streams = sides.iter().any(|side| streams_at_work(&side.run).is_some());
     // The host's set-up before its first call would push all the rest into a corner.
-    let first_ns = sides
-        .iter()
-        .flat_map(|side| &side.run.timeline)
-        .map(|span| span.start_ns)
-        .min()
-        .unwrap_or(0)
-        .min(total_ns);
-    let (whole_ns, cells) = ((total_ns - first_ns).max(1) as f64, room - LABEL);
+    let starts = sides.iter().flat_map(|side| &side.run.timeline).map(|span| span.start_ns);
+    let first_ns = if has_streams { 0 } else { starts.min().unwrap_or(0).min(total_ns) };
+    let at_work = sides.iter().filter_map(|side| streams_at_work(&side.run));
+    let whole_ns = at_work.map(|it| it.end - it.start).max().unwrap_or(total_ns - first_ns);
+    let (whole_ns, cells) = (whole_ns.max(1) as f64, room - LABEL);
     let (from_ns, cell_ns) =
         (first_ns as f64 + window.start * whole_ns, window.share() * whole_ns / cells as f64);
-    let is_tall = usize::from(area.height) >= 15 * sides.len();
+    let is_about_a_timer = sides.iter().any(|side| side.run.queue.at_last_clock.is_some());
+    let is_tall = usize::from(area.height) >= 17 * sides.len() && !has_streams;
     let longest = summary::longest_ns(sides);
     let one = |side: &Outcome| {
-        let row = |name, which| {
+        let from_ns = from_ns + streams_at_work(&side.run).map_or(0, |it| it.start) as f64;
+        let row = |(name, which): (String, Lane)| {
             vec![
                 [pad(vec![muted(name)], LABEL), lane(&side.run, which, from_ns, cell_ns, cells)]
                     .concat()
@@ -103,10 +150,19 @@ pub fn draw(canvas: &mut Canvas, area: Rect, sides: &[Outcome], window: Window) 
         let heading: Lines = vec![title(side).into_iter().chain(stall).collect()];
         let bars =
             if is_tall { summary::time_bars(&side.run, longest, room) } else { Lines::new() };
-        stack([[heading, row("host", Lane::Host), row("GPU", Lane::Gpu)].concat(), bars])
+        let marks = moments(&side.run).filter(|_| is_about_a_timer).into_iter().flatten();
+        let marks = marks.filter_map(|(ns, what)| {
+            let cell = (ns as f64 - from_ns) / cell_ns;
+            let text = format!("{what}, at {}", time(ns));
+            (0.0..=cells as f64)
+                .contains(&cell)
+                .then(|| pointer((cell as usize).min(cells - 1), &text, cells).into())
+        });
+        let rows = lanes(&side.run).into_iter().flat_map(row);
+        stack([heading.into_iter().chain(rows).chain(marks).collect(), bars])
     };
     let axis = spread(
-        vec![gap(LABEL), muted(time(from_ns as u64))],
+        [pad(vec![muted("time →")], LABEL), vec![muted(time(from_ns as u64))]].concat(),
         vec![muted(time((from_ns + cell_ns * cells as f64) as u64))],
         room,
     );
@@ -117,10 +173,15 @@ pub fn draw(canvas: &mut Canvas, area: Rect, sides: &[Outcome], window: Window) 
         })
         .chain([muted("· no call")]);
     let method = paragraph(
-        "The GPU's lane is laid out from measured durations, in queue order.",
+        match has_streams {
+            true => {
+                "Time starts with the streams' work. Each piece is measured from when its stream reaches it until it is done. Of a long loop, only the first turns are drawn."
+            }
+            false => "The GPU's lane is laid out from measured durations, in queue order.",
+        },
         theme::MUTED,
         room,
     );
-    let lanes = [vec![axis], stack(sides.iter().map(one))].concat();
-    canvas.scrolled(area, stack([lanes, [hang(vec![], legend.collect(), room), method].concat()]));
+    let drawn = [vec![axis], stack(sides.iter().map(one))].concat();
+    canvas.scrolled(area, stack([drawn, [hang(vec![], legend.collect(), room), method].concat()]));
 }

@@ -17,11 +17,11 @@ use crate::tui::events::Saves;
 use crate::tui::keys::{self, Action, Binding};
 use crate::tui::paint::text::{Lines, indent, muted, paragraph, stack};
 use crate::tui::paint::{Canvas, prose, take_top, theme};
-use crate::tui::panes;
+use crate::tui::panes::{self, code};
 use crate::tui::task::Task;
 
-const INVITATION: &str = "You have your own copy of the broken program. Press **e** to open it in your editor, or open it in any other window:";
-const TERMS: &str = "Every save runs it beside the fixed program, and tries it at several sizes and seeds. Any fix counts, not only ours. Stuck? **n** gives the next hint.";
+const LESSON_TASK: &str = "This is your own copy of the broken program. Find the fault, and fix it. Any fix counts, not only ours.";
+const INVITATION: &str = "Press **e** to open the file in your editor, or open it in any other window. Each save runs it, and tries it at several sizes and seeds. **n** gives a hint.";
 
 pub struct Attempt {
     lesson: Arc<Lesson>,
@@ -49,7 +49,7 @@ impl Attempt {
             ..services.options.clone()
         };
         let mut attempt = Self {
-            bench: Bench::new(Some(lesson), &options),
+            bench: Bench::for_attempt(lesson, &options),
             lesson: Arc::new(lesson.clone()),
             judgement: Task::default(),
             texts,
@@ -110,7 +110,8 @@ impl Attempt {
         let rest = vec![
             keys::letter('S', "solution", Action::Solution),
             keys::letter('R', "reset", Action::Reset),
-            keys::letter('v', "the whole verdict, and the file's path", Action::Notes).quiet(),
+            keys::letter('v', "the whole verdict, the task, and the file's path", Action::Notes)
+                .quiet(),
         ];
         [
             vec![edit, hint],
@@ -156,7 +157,12 @@ impl Attempt {
             }
             Action::Notes => services.open(Dialog::Text(
                 "Your attempt",
-                format!("{}\n\n```\n{}\n```", self.reason().unwrap_or_default(), self.place()),
+                format!(
+                    "{}\n\n{}\n\n```\n{}\n```",
+                    self.reason().unwrap_or_default(),
+                    self.task(),
+                    self.place()
+                ),
             )),
             Action::Reset => {
                 services.notice = Some(
@@ -165,7 +171,7 @@ impl Attempt {
                         .map(|reset| reset.backup)
                     {
                         Ok(Some(backup)) => format!(
-                            "The broken program is back. Your edits are kept in {}",
+                            "The program is as it was at the start. Your edits are kept in {}",
                             backup.display()
                         ),
                         Ok(None) => "Your copy had no edits.".to_owned(),
@@ -187,10 +193,21 @@ impl Attempt {
         self.path.as_ref().map_or_else(Clone::clone, |path| path.display().to_string())
     }
 
+    fn task(&self) -> &str {
+        if self.lesson.is_exercise() { self.lesson.task.trim() } else { LESSON_TASK }
+    }
+
     fn reason(&self) -> Option<String> {
         Some(match self.judgement.result.as_ref()? {
             Ok(judgement) if judgement.solved() => {
-                format!("Solved. {} Press → for the next lesson.", judgement.reason())
+                let (headline, reason) = (judgement.headline(&self.lesson), judgement.reason());
+                let takeaway = Some(self.lesson.rule.trim()).filter(|_| self.lesson.is_exercise());
+                let sentences =
+                    [&*reason].into_iter().chain(takeaway).collect::<Vec<_>>().join(" ");
+                format!("{headline}. {sentences} Press → to go on.")
+            }
+            Ok(judgement) if judgement.is_right() => {
+                format!("Right, and not yet efficient. {}", judgement.reason())
             }
             Ok(judgement) => format!("Not yet. {}", judgement.reason()),
             Err(EngineError::Cancelled) => "The judging was cancelled.".to_owned(),
@@ -202,9 +219,13 @@ impl Attempt {
         if !self.is_begun {
             let page = |room| match &self.path {
                 Ok(_) => stack([
-                    prose::markdown(INVITATION, theme::PLAIN, room),
-                    paragraph(&self.place(), theme::TEAL, room),
-                    prose::markdown(TERMS, theme::PLAIN, room),
+                    prose::markdown(self.task(), theme::STRONG, room),
+                    [
+                        prose::markdown(INVITATION, theme::PLAIN, room),
+                        paragraph(&self.place(), theme::TEAL, room),
+                    ]
+                    .concat(),
+                    code::excerpt(&self.texts[0], &[[1, self.texts[0].lines().count()]], room),
                 ]),
                 Err(why) => {
                     paragraph(&format!("Your copy cannot be made: {why}."), theme::BAD, room)

@@ -3,14 +3,17 @@
 use crossterm::event::KeyCode;
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
 
-use super::Screen;
 use super::lesson::Walk;
+use super::{Screen, texts};
 use crate::course::Lesson;
 use crate::learner::Step;
 use crate::tui::app::Services;
 use crate::tui::keys::{self, Action, Binding};
-use crate::tui::paint::text::{Lines, bar, blank, muted, plain, span, spread};
-use crate::tui::paint::{Canvas, prose, take_top, theme};
+use crate::tui::paint::text::{Lines, bar, blank, muted, plain, shorten, span, spread};
+use crate::tui::paint::{Canvas, prose, take_bottom, take_top, theme};
+
+/// From this width on, the preview stands beside the list and not under it.
+const SIDE_BY_SIDE: u16 = 96;
 
 pub struct Home {
     /// Among the lessons that the search leaves.
@@ -21,7 +24,7 @@ pub struct Home {
 impl Home {
     /// The cursor starts where the learner stopped, or after it if that lesson is solved.
     pub fn new(services: &Services) -> Self {
-        let (lessons, progress) = (services.course.lessons(), &services.journal.progress);
+        let (lessons, progress) = (services.course.contents(), &services.journal.progress);
         let last = lessons
             .iter()
             .position(|lesson| {
@@ -37,21 +40,8 @@ impl Home {
     }
 
     fn shown<'s>(&self, services: &'s Services) -> Vec<&'s Lesson> {
-        let query = self.search.as_deref().unwrap_or_default().to_lowercase();
-        let matches = |lesson: &&Lesson| {
-            let text = format!(
-                "{} {} {} {} {} {:?}",
-                lesson.number,
-                lesson.name,
-                lesson.title,
-                lesson.symptom,
-                lesson.chapter,
-                lesson.codes
-            )
-            .to_lowercase();
-            query.split_whitespace().all(|word| text.contains(word))
-        };
-        services.course.lessons().iter().filter(matches).collect()
+        let search = self.search.as_deref().unwrap_or_default();
+        services.course.contents().iter().filter(|lesson| lesson.matches(search)).collect()
     }
 
     fn row(&self, lesson: &Lesson, is_chosen: bool, services: &Services, room: usize) -> Lines {
@@ -61,12 +51,14 @@ impl Home {
         } else {
             muted(if progress.reached.is_some() { "• " } else { "  " })
         };
+        let label = format!("{}{}", if lesson.is_exercise() { "E" } else { "" }, lesson.number);
         let name = span(
-            format!("{:>2} {}", lesson.number, lesson.symptom),
+            format!("{label:>3} {}", lesson.symptom),
             if is_chosen { theme::SELECTED } else { theme::PLAIN },
         );
         // The title names the cause.
-        let title = progress.prediction.map(|_| muted(&lesson.title));
+        let fits = lesson.symptom.len() + lesson.title.len() + 9 <= room;
+        let title = progress.prediction.filter(|_| fits).map(|_| muted(&lesson.title));
         vec![spread(
             vec![plain(if is_chosen { "▸" } else { " " }), mark, name],
             title.into_iter().collect(),
@@ -97,7 +89,7 @@ impl Screen for Home {
 
     fn act(&mut self, action: Action, services: &mut Services) -> bool {
         let course = services.course.clone();
-        let numbers: Vec<_> = self.shown(services).iter().map(|lesson| lesson.number).collect();
+        let ids: Vec<_> = self.shown(services).into_iter().map(Lesson::id).collect();
         match (action, &mut self.search) {
             (Action::Search, _) => (self.search, self.cursor) = (Some(String::new()), 0),
             (Action::Type(letter), Some(search)) => {
@@ -109,10 +101,8 @@ impl Screen for Home {
             (Action::Back, None) => services.is_done = true,
             (Action::Choose | Action::Next | Action::Pick(_), _) => {
                 let place = if let Action::Pick(place) = action { place } else { self.cursor };
-                let Some(lesson) = course
-                    .lessons()
-                    .iter()
-                    .find(|lesson| numbers.get(place) == Some(&lesson.number))
+                let Some(lesson) =
+                    course.contents().iter().find(|lesson| ids.get(place) == Some(&lesson.id()))
                 else {
                     return true;
                 };
@@ -126,8 +116,7 @@ impl Screen for Home {
                     Some(Box::new(Walk::new(lesson, stopped_at.unwrap_or(Step::Story), services)));
             }
             _ => {
-                self.cursor =
-                    keys::moved(action, self.cursor, numbers.len(), 10).unwrap_or(self.cursor)
+                self.cursor = keys::moved(action, self.cursor, ids.len(), 10).unwrap_or(self.cursor)
             }
         }
         true
@@ -135,7 +124,7 @@ impl Screen for Home {
 
     fn draw(&self, canvas: &mut Canvas, area: Rect, services: &Services) {
         let [top, rest] = take_top(area.inner(Margin::new(1, 0)), 2);
-        let (all, shown) = (services.course.lessons(), self.shown(services));
+        let (all, shown) = (services.course.contents(), self.shown(services));
         let solved =
             all.iter().filter(|lesson| services.journal.progress.of(lesson).solved).count();
         let heading = match &self.search {
@@ -148,14 +137,13 @@ impl Screen for Home {
         ];
         canvas.lines(top, [spread(heading, progress, top.width.into())]);
 
-        let [list, preview] = rest.layout(
-            &Layout::horizontal([
-                Constraint::Length((rest.width - 1).min(80)),
-                Constraint::Max(96),
-            ])
-            .spacing(3),
-        );
-        let list = if preview.width < 40 { Rect { width: rest.width - 1, ..rest } } else { list };
+        let [list, preview] = match rest.width {
+            SIDE_BY_SIDE.. => {
+                let list = Constraint::Length((rest.width / 2).clamp(54, 80));
+                rest.layout(&Layout::horizontal([list, Constraint::Max(96)]).spacing(2))
+            }
+            _ => take_bottom(Rect { width: rest.width - 1, ..rest }, usize::from(rest.height / 3)),
+        };
         let mut items = Vec::new();
         for (place, lesson) in shown.iter().enumerate() {
             if place == 0 || shown[place - 1].chapter != lesson.chapter {
@@ -173,15 +161,17 @@ impl Screen for Home {
                 self.row(lesson, place == self.cursor, services, list.width.into()),
             ));
         }
-        items.extend(shown.is_empty().then(|| (None, vec![muted("No lesson matches.").into()])));
+        items.extend(shown.is_empty().then(|| (None, vec![muted("Nothing matches.").into()])));
         canvas.menu(list, items, self.cursor);
-        if let Some(lesson) = shown.get(self.cursor).filter(|_| preview.width >= 40) {
+        if let Some(lesson) = shown.get(self.cursor) {
             let inside =
-                canvas.frame(preview, vec![span(&lesson.symptom, theme::HEADING)], theme::MUTED);
-            canvas.lines(
-                take_top(inside, 1)[1],
-                prose::markdown(&lesson.story, theme::PLAIN, inside.width.into()),
-            );
+                canvas.frame(preview, vec![span(lesson.id(), theme::HEADING)], theme::MUTED);
+            let room = usize::from(inside.width);
+            let story = match rest.width {
+                SIDE_BY_SIDE.. => texts::story(lesson, room),
+                _ => prose::markdown(&lesson.story, theme::PLAIN, room),
+            };
+            canvas.lines(inside, shorten(story, inside.height.into(), "enter opens", room));
         }
     }
 }

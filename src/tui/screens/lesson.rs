@@ -1,7 +1,7 @@
-//! The walk through a lesson. Nothing past the prediction opens before it is made.
+//! The walk through a lesson or an exercise. Nothing past the prediction opens before it is made.
 
 use crossterm::event::KeyCode;
-use ratatui::layout::Rect;
+use ratatui::layout::{Margin, Rect};
 
 use super::attempt::Attempt;
 use super::home::Home;
@@ -13,11 +13,11 @@ use crate::tui::app::Services;
 use crate::tui::bench::{Bench, Pane};
 use crate::tui::dialog::{Dialog, Request, SettingsForm};
 use crate::tui::keys::{self, Action, Binding};
-use crate::tui::paint::text::{Lines, blank, gap, indent, muted, span, stack, titled, width};
-use crate::tui::paint::{Canvas, columns, prose, reading_column, tab, take_top, theme};
+use crate::tui::paint::text::{Lines, blank, gap, muted, shorten, span, stack, titled, width};
+use crate::tui::paint::{Canvas, columns, reading_column, tab, take_top, theme};
 use crate::tui::panes::{self, code};
 
-const STEPS: [(Step, &str); 6] = [
+const LESSON_STEPS: &[(Step, &str)] = &[
     (Step::Story, "Story"),
     (Step::Code, "Code"),
     (Step::Predict, "Predict"),
@@ -25,6 +25,10 @@ const STEPS: [(Step, &str); 6] = [
     (Step::Why, "Why"),
     (Step::YourTurn, "Your turn"),
 ];
+const EXERCISE_STEPS: &[(Step, &str)] =
+    &[(Step::Story, "Idea"), (Step::Code, "Code"), (Step::YourTurn, "Your turn")];
+/// However long the question, so much of its code is shown.
+const LEAST_CODE_ROWS: usize = 6;
 /// From this width on, two things stand side by side.
 const WIDE: u16 = 160;
 
@@ -34,6 +38,7 @@ pub struct Walk {
     step: Step,
     /// Which of `files` the Code step shows.
     file: usize,
+    /// Among the choices as they are shown.
     choice: usize,
     bench: Bench,
     attempt: Option<Attempt>,
@@ -41,17 +46,27 @@ pub struct Walk {
 
 impl Walk {
     pub fn new(lesson: &Lesson, step: Step, services: &mut Services) -> Self {
+        let said = services.journal.progress.of(lesson).prediction;
         let mut walk = Self {
             programs: texts::programs(&services.course, lesson),
             bench: Bench::new(Some(lesson), &services.options),
-            choice: services.journal.progress.of(lesson).prediction.unwrap_or(0),
+            choice: lesson.shown_choices().into_iter().position(|it| Some(it) == said).unwrap_or(0),
             lesson: lesson.clone(),
             step,
             file: 0,
             attempt: None,
         };
-        walk.go(step, services);
+        walk.bench.open_on(lesson.opens_on);
+        walk.go(walk.steps()[walk.place()].0, services);
         walk
+    }
+
+    fn steps(&self) -> &'static [(Step, &'static str)] {
+        if self.lesson.is_exercise() { EXERCISE_STEPS } else { LESSON_STEPS }
+    }
+
+    fn place(&self) -> usize {
+        self.steps().iter().position(|it| it.0 == self.step).unwrap_or(0)
     }
 
     fn prediction(&self, services: &Services) -> Option<usize> {
@@ -63,7 +78,9 @@ impl Walk {
     }
 
     fn go(&mut self, step: Step, services: &mut Services) {
-        let is_early = step > Step::Predict && self.prediction(services).is_none();
+        let is_early = step > Step::Predict
+            && !self.lesson.is_exercise()
+            && self.prediction(services).is_none();
         if is_early {
             services.notice =
                 Some("Make your prediction first: choose an answer and press enter.".to_owned());
@@ -97,19 +114,22 @@ impl Walk {
     }
 
     fn draw_header(&self, canvas: &mut Canvas, row: Rect, services: &Services) {
-        let tabs: Vec<_> = STEPS
+        let tabs: Vec<_> = self
+            .steps()
             .iter()
             .map(|&(step, name)| (tab(name, step == self.step), Action::GoTo(step)))
             .collect();
         let room = usize::from(row.width)
             .saturating_sub(tabs.iter().map(|tab| width(&tab.0)).sum::<usize>() + 1);
-        let name = if self.prediction(services).is_some() {
+        let name = if self.lesson.is_exercise() {
+            format!("Exercise {}: {}", self.lesson.number, self.lesson.title)
+        } else if self.prediction(services).is_some() {
             format!("{} {}", self.lesson.number, self.lesson.title)
         } else {
             format!("Lesson {}", self.lesson.number)
         };
         let name =
-            crate::tui::paint::text::pad(vec![gap(1), span(name, theme::STRONG)], room.min(40));
+            crate::tui::paint::text::pad(vec![gap(1), span(name, theme::STRONG)], room.min(60));
         canvas.buttons(row, [(name, Action::Back)].into_iter().chain(tabs).collect());
     }
 
@@ -146,82 +166,94 @@ impl Walk {
         }
     }
 
-    fn draw_prediction(&self, canvas: &mut Canvas, mut area: Rect, services: &Services) {
-        if area.width >= WIDE {
-            let halves = columns(area, 2);
-            let listing = Rect { width: halves[0].width - 1, ..halves[0] };
-            canvas.lines(
-                take_top(listing, 1)[1],
+    fn draw_prediction(&self, canvas: &mut Canvas, area: Rect, services: &Services) {
+        let halves = columns(area, if area.width >= WIDE { 2 } else { 1 });
+        let column = reading_column(halves[halves.len() - 1]);
+        let (room, height) = (usize::from(column.width), usize::from(column.height));
+        let question = texts::question(&self.lesson, room);
+        let choice = |index| {
+            texts::choice(
+                &self.lesson,
+                index,
+                index == self.choice,
+                self.is_revealed(services),
+                room,
+            )
+        };
+        let choices: Vec<_> = (0..self.lesson.predict.choices.len()).map(choice).collect();
+        let asking = question.len() + choices.iter().map(Vec::len).sum::<usize>();
+
+        let mut code = Lines::new();
+        if let [left, _] = halves[..] {
+            let listing = Rect { width: left.width - 1, ..take_top(left, 1)[1] };
+            canvas.scrolled(
+                listing,
                 code::listing(self.programs[0].main(), None, None, listing.width.into()),
             );
-            area = halves[1];
+        } else {
+            let rows = height.saturating_sub(asking + 1).max(LEAST_CODE_ROWS);
+            code = shorten(
+                texts::asked_code(&self.lesson, &self.programs[0], room),
+                rows,
+                "← more",
+                room,
+            );
         }
-        let column = reading_column(take_top(area, 1)[1]);
-        let room = usize::from(column.width);
-        let choices = (0..self.lesson.predict.choices.len()).flat_map(|index| {
-            [
-                (None, vec![blank()]),
-                (
-                    Some(index),
-                    texts::choice(
-                        &self.lesson,
-                        index,
-                        index == self.choice,
-                        self.is_revealed(services),
-                        room,
-                    ),
-                ),
-            ]
-        });
-        canvas.menu(
-            column,
-            [(None, texts::question(&self.lesson, room))].into_iter().chain(choices).collect(),
-            self.choice,
-        );
+        let is_roomy = code.len() + asking + choices.len() + 2 <= height;
+        let space = || vec![blank(); usize::from(is_roomy)];
+        let above = [space(), code, vec![blank()]].concat();
+        let [top, rest] = take_top(column, above.len());
+        canvas.lines(top, above);
+        let choices = choices
+            .into_iter()
+            .enumerate()
+            .flat_map(|(index, lines)| [(None, space()), (Some(index), lines)]);
+        canvas.menu(rest, [(None, question)].into_iter().chain(choices).collect(), self.choice);
     }
 
-    fn verdict(&self, services: &Services, room: usize) -> Lines {
-        let Some(choice) =
-            self.prediction(services).map(|index| &self.lesson.predict.choices[index])
-        else {
-            return Lines::new();
-        };
-        let right = self.lesson.predict.choices.iter().find(|other| other.right && !choice.right);
-        let better = right.map_or(String::new(), |right| {
-            format!(" The answer: **{}**. {}", right.text, right.reason)
-        });
-        indent(
-            vec![theme::mark(choice.right)],
-            prose::markdown(
-                &format!("You said: **{}**. {}{better}", choice.text, choice.reason),
-                theme::PLAIN,
-                room - 2,
-            ),
-        )
+    fn answers(&self, services: &Services, rows: Option<usize>, room: usize) -> Vec<Lines> {
+        self.prediction(services)
+            .map_or(Vec::new(), |said| texts::answers(&self.lesson, said, rows, room))
+    }
+
+    /// The answer stands over the run that the question was about, and over no experiment.
+    fn draw_run(&self, canvas: &mut Canvas, area: Rect, services: &Services) {
+        let shows_answer = self.bench.is_on_first_pane() && self.bench.options == services.options;
+        let rows = if area.height >= 28 { 3 } else { 1 };
+        let mut answers = self.answers(services, Some(rows), usize::from(area.width) - 2).concat();
+        answers.retain(|_| shows_answer);
+        let [top, rest] = take_top(area, answers.len());
+        canvas.lines(top.inner(Margin::new(1, 0)), answers);
+        self.bench.draw(canvas, rest, None);
     }
 
     fn draw_why(&self, canvas: &mut Canvas, area: Rect, services: &Services) {
-        let fix = |room| titled("The fix", self.diff(room));
-        let cause = |room| {
-            titled("What happened", texts::explanation(&self.lesson, self.bench.runs.value(), room))
-        };
-        if area.width >= WIDE {
-            let halves = columns(area, 2);
-            panes::page(canvas, halves[0], |room| {
-                stack([self.verdict(services, room), cause(room), texts::rule(&self.lesson, room)])
-            });
-            return panes::page(canvas, halves[1], fix);
-        }
-        let area = take_top(area, 1)[1];
-        panes::page(canvas, area, |room| {
-            stack([
-                self.verdict(services, room),
-                fix(room),
-                cause(room),
-                texts::rule(&self.lesson, room),
-                vec![muted("→ Now fix it yourself.").into()],
-            ])
+        let progress = services.journal.progress.of(&self.lesson);
+        panes::page(canvas, take_top(area, 1)[1], |room| {
+            let cause = texts::explanation(&self.lesson, self.bench.runs.value(), room);
+            let ending = match progress.solved || progress.saw_solution {
+                true => titled("The fix", self.diff(room)),
+                false => vec![muted("→ Now fix it yourself. Or press d to see our fix.").into()],
+            };
+            let rest = [titled("What happened", cause), texts::rule(&self.lesson, room), ending];
+            stack(self.answers(services, None, room).into_iter().chain(rest))
         });
+    }
+
+    /// Where there is room, the program starts under the story.
+    fn draw_story(&self, canvas: &mut Canvas, area: Rect) {
+        panes::page(canvas, take_top(area, 1)[1], |room| {
+            let onward = match self.lesson.is_exercise() {
+                true => "→ Read the code that you start from, and then write your part.",
+                false => "→ Read the code, and predict what it does.",
+            };
+            let (story, onward) = (texts::story(&self.lesson, room), vec![muted(onward).into()]);
+            let spare = usize::from(area.height).saturating_sub(story.len() + 6);
+            let start = code::listing(self.programs[0].main(), None, None, room);
+            let start =
+                shorten(start, if spare >= LEAST_CODE_ROWS { spare } else { 0 }, "→ more", room);
+            stack([story, start, onward])
+        })
     }
 }
 
@@ -254,6 +286,9 @@ impl Screen for Walk {
                 ],
             ]
             .concat(),
+            (Step::Why, _) => {
+                vec![keys::vertical("scroll"), keys::letter('d', "our fix", Action::Diff), next]
+            }
             (Step::YourTurn, Some(attempt)) => attempt.bindings(),
             _ => vec![keys::vertical("scroll"), next],
         };
@@ -261,20 +296,21 @@ impl Screen for Walk {
     }
 
     fn act(&mut self, action: Action, services: &mut Services) -> bool {
-        let place = self.step as usize;
+        let (steps, place) = (self.steps(), self.place());
         match (action, self.step) {
             (Action::Back, _)
             | (Action::Previous, Step::Story)
             | (Action::Next, Step::YourTurn) => {
                 services.next_screen = Some(Box::new(Home::new(services)))
             }
-            (Action::Previous, _) => self.go(STEPS[place - 1].0, services),
-            (Action::Next, _) => self.go(STEPS[place + 1].0, services),
+            (Action::Previous, _) => self.go(steps[place - 1].0, services),
+            (Action::Next, _) => self.go(steps[place + 1].0, services),
             (Action::GoTo(step), _) => self.go(step, services),
             (Action::NextFile, _) => (self.file, services.scroll) = (self.file + 1, 0),
             (Action::Choose | Action::Pick(_), Step::Predict) => {
                 self.choice = if let Action::Pick(index) = action { index } else { self.choice };
-                services.journal.record(&self.lesson, Change::Predicted(self.choice));
+                let in_file = self.lesson.shown_choices()[self.choice];
+                services.journal.record(&self.lesson, Change::Predicted(in_file));
                 self.go(Step::Run, services);
             }
             (_, Step::Predict) => {
@@ -331,15 +367,10 @@ impl Screen for Walk {
         let [header, area] = take_top(area, 1);
         self.draw_header(canvas, header, services);
         match self.step {
-            Step::Story => panes::page(canvas, take_top(area, 1)[1], |room| {
-                stack([
-                    texts::story(&self.lesson, room),
-                    vec![muted("→ Read the code, and predict what it does.").into()],
-                ])
-            }),
+            Step::Story => self.draw_story(canvas, area),
             Step::Code => self.draw_code(canvas, area, services),
             Step::Predict => self.draw_prediction(canvas, area, services),
-            Step::Run => self.bench.draw(canvas, area, None),
+            Step::Run => self.draw_run(canvas, area, services),
             Step::Why => self.draw_why(canvas, area, services),
             Step::YourTurn => self.attempt.iter().for_each(|attempt| attempt.draw(canvas, area)),
         }

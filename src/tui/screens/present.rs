@@ -14,7 +14,9 @@ use crate::tui::app::Services;
 use crate::tui::bench::{Bench, Pane};
 use crate::tui::dialog::Dialog;
 use crate::tui::keys::{self, Action, Binding};
-use crate::tui::paint::text::{Lines, blank, gap, muted, paragraph, span, spread, stack, titled};
+use crate::tui::paint::text::{
+    Lines, blank, gap, muted, paragraph, shorten, span, spread, stack, titled,
+};
 use crate::tui::paint::{Canvas, chart, columns, take_top, theme};
 use crate::tui::panes::{self, code, details};
 
@@ -53,7 +55,7 @@ fn steps(side: &Outcome) -> Vec<CallRow> {
 impl Presentation {
     pub fn new(numbers: &[u32], services: &mut Services) -> Self {
         let numbered = |number: &u32| {
-            services.course.lessons().iter().find(|lesson| lesson.number == *number).cloned()
+            services.course.lessons().into_iter().find(|lesson| lesson.number == *number).cloned()
         };
         let lessons: Vec<_> = numbers.iter().filter_map(numbered).collect();
         let mut show = Self {
@@ -165,10 +167,11 @@ impl Presentation {
                 line.spans.insert(0, gap(room.saturating_sub(line.width()) / 2));
                 line
             };
-            let gist: Lines = paragraph(&rows::gist(side), theme::bold(style), room)
-                .into_iter()
-                .map(centred)
-                .collect();
+            let gist: Lines =
+                paragraph(&rows::gist(side, rows::telling_time(sides)), theme::bold(style), room)
+                    .into_iter()
+                    .map(centred)
+                    .collect();
             let lines = stack([chart::render(big, room, rows), gist]);
             canvas.lines(
                 take_top(inside, usize::from(inside.height).saturating_sub(lines.len()) / 2)[1],
@@ -315,9 +318,20 @@ impl Screen for Presentation {
         };
         match self.slide {
             Slide::Story => middle(&|room| texts::story(lesson, room)),
-            Slide::Question | Slide::Answer => {
-                middle(&|room| choices(self.slide == Slide::Answer, room))
-            }
+            Slide::Question => middle(&|room| {
+                let choices = choices(false, room);
+                let rows = usize::from(area.height).saturating_sub(choices.len() + 1);
+                stack([
+                    shorten(
+                        texts::asked_code(lesson, &self.programs[0], room),
+                        rows,
+                        "← more",
+                        room,
+                    ),
+                    choices,
+                ])
+            }),
+            Slide::Answer => middle(&|room| choices(true, room)),
             Slide::Fix => middle(&|room| {
                 titled(
                     "The fix",

@@ -1,12 +1,13 @@
 //! A lesson's prose, for the walk and the presentation alike.
 
-use crate::course::{Course, Lesson, Variant};
+use crate::course::{Choice, Course, Lesson, Variant};
 use crate::engine::Comparison;
 use crate::report::figures;
 use crate::source::Program;
 use crate::tui::paint::prose::markdown;
-use crate::tui::paint::text::{Lines, gap, indent, muted, paragraph, span, stack, titled};
+use crate::tui::paint::text::{Lines, gap, indent, muted, paragraph, shorten, span, stack, titled};
 use crate::tui::paint::theme;
+use crate::tui::panes::code;
 
 /// The broken program and the fixed one. One that cannot be read shows why in its place.
 pub fn programs(course: &Course, lesson: &Lesson) -> [Program; 2] {
@@ -28,6 +29,42 @@ pub fn question(lesson: &Lesson, room: usize) -> Lines {
     markdown(&lesson.predict.question, theme::STRONG, room)
 }
 
+/// The code that the question asks about.
+pub fn asked_code(lesson: &Lesson, broken: &Program, room: usize) -> Lines {
+    let text = &broken.main().text;
+    let first_kernel = text.lines().position(|line| line.contains("__global__")).unwrap_or(0);
+    let onwards = [[first_kernel + 1, text.lines().count()]];
+    code::excerpt(
+        text,
+        if lesson.predict.lines.is_empty() { &onwards } else { &lesson.predict.lines },
+        room,
+    )
+}
+
+/// The learner's answer with its reason, and after a wrong one the right answer with its own.
+/// With `rows`, each is cut to so many.
+pub fn answers(lesson: &Lesson, said: usize, rows: Option<usize>, room: usize) -> Vec<Lines> {
+    let said = &lesson.predict.choices[said];
+    let right = lesson.predict.choices.iter().find(|other| other.right && !said.right);
+    let one = |(lead, choice): (&str, &Choice)| {
+        let inner = room.saturating_sub(2);
+        let answer = markdown(
+            &format!("{lead} {}", choice.text),
+            theme::bold(theme::verdict(choice.right)),
+            inner,
+        );
+        let reason = if rows == Some(1) {
+            Lines::new()
+        } else {
+            markdown(&choice.reason, theme::PLAIN, inner)
+        };
+        let lines = shorten([answer, reason].concat(), rows.unwrap_or(usize::MAX), "→ more", inner);
+        indent(vec![theme::mark(choice.right)], lines)
+    };
+    [("You said:", said)].into_iter().chain(right.map(|it| ("The answer:", it))).map(one).collect()
+}
+
+/// `index` counts the choices as they are shown.
 pub fn choice(
     lesson: &Lesson,
     index: usize,
@@ -35,7 +72,8 @@ pub fn choice(
     is_revealed: bool,
     room: usize,
 ) -> Lines {
-    let (choice, inner) = (&lesson.predict.choices[index], room.saturating_sub(6));
+    let (choice, inner) =
+        (&lesson.predict.choices[lesson.shown_choices()[index]], room.saturating_sub(6));
     let mark = if is_revealed { theme::mark(choice.right) } else { gap(2) };
     let number = span(
         format!("{}{}", if is_chosen { '▸' } else { ' ' }, index + 1),

@@ -1,0 +1,5 @@
+#include "exercise.h"
+
+__global__ void twice(int *values, int n) {
+BODY
+}
