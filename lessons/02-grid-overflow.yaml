@@ -18,7 +18,7 @@ story: |
   Then the comparison with the reference finds millions of wrong sums.
 predict:
   question: What lies between the two events, and so gets timed?
-  lines: [[23, 31]]
+  lines: [[25, 33]]
   choices:
     - text: A kernel that ran out of time and was cut off
       reason: If a kernel were cut off, the copy back would fail with an error code. Here it succeeds.

@@ -108,4 +108,4 @@ trials:
   - {n: 24, sweeps: 20, hits: 1}
   - {n: 48, sweeps: 3, hits: 2, seed: 2}
 plots:
-  - {title: Host time for each sweep, y: step, log_y: true}
+  - {title: Host time for each sweep, y: step, x_label: sweep, log_y: true}

@@ -84,4 +84,4 @@ trials:
   - {n: 48, sweeps: 4}
   - {n: 24, sweeps: 3, seed: 2}
 plots:
-  - {title: Tracked minus true energy, y: drift}
+  - {title: Tracked minus true energy, y: drift, x_label: sweep}

@@ -84,4 +84,4 @@ trials:
   - {n: 500}
   - {n: 257, steps: 60, seed: 2}
 plots:
-  - {title: Particles counted at each step, y: counted}
+  - {title: Particles counted at each step, y: counted, x_label: step}

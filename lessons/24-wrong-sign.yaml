@@ -93,4 +93,4 @@ trials:
   - {n: 257, steps: 100, seed: 3}
 plots:
   - {title: The first particle's orbit, x: x, y: y}
-  - {title: Its angular momentum, y: momentum}
+  - {title: Its angular momentum, y: momentum, x_label: time}

@@ -96,5 +96,5 @@ trials:
   - {n: 20000, steps: 2}
   - {n: 1001, steps: 3, seed: 2}
 plots:
-  - {title: Bandwidth against the memory roof, y: bandwidth, roof: roof}
+  - {title: Bandwidth against the memory roof, y: bandwidth, x_label: launch, roof: roof}
 needs: {memory_mib: 1200}

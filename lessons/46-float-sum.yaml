@@ -64,8 +64,8 @@ teacher_notes: >-
 teaches: [wrong-result]
 opens_on: curves
 plots:
-  - {title: The CPU's running total, x: fees, y: total}
-  - {title: The CPU's total minus the exact one, x: fees, y: error}
+  - {title: The CPU's running total, x: fees, x_label: fees added, y: total}
+  - {title: The CPU's total minus the exact one, x: fees, x_label: fees added, y: error}
 needs: {memory_mib: 400}
 settings:
   - {name: n, about: Fees, min: 1, max: 200000000, sweep: [100, 100000, 10000000, 50000000]}

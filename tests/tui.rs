@@ -36,17 +36,17 @@ fn a_learner_goes_through_a_whole_lesson_and_resumes() {
     command.env("EDITOR", "sed -i 's/for (int i = 0; i < count; i++)/if (i < count)/'");
     let mut terminal = Terminal::start(&command, 80, 24);
     let screens = [
-        ("", "0 of 33 solved", "home"),
+        ("", "0 of 60 solved", "home"),
         ("/wrong ans", "Search: wrong ans", "search"),
         ("\r", "[Story]", "story"),
         (RIGHT, "[Code]", "code"),
         ("ll", "Make your prediction first", "predict"),
-        ("2", "Time", "summary"),
+        ("2", "d_pos in step", "threads"),
+        ("jj", "Threads ", "thread-cursor"),
+        ("m", "Time", "summary"),
         ("\t", "[Calls]", "calls"),
         ("\t", "[Results]", "results"),
         ("t", "[Timeline]", "timeline"),
-        ("m", "d_pos in step", "threads"),
-        ("jj", "Threads ", "thread-cursor"),
         ("oz", "[Output]", "output-zoomed"),
         ("zzf", "[Findings]", "findings"),
         ("sj", "Experiments", "experiments"),
@@ -55,6 +55,7 @@ fn a_learner_goes_through_a_whole_lesson_and_resumes() {
         ("q?", "Keys", "help"),
         ("qhh", "[Code]", "code-after-run"),
         ("lll", "[Why]", "why"),
+        ("T", "Terms on this screen", "terms"),
     ];
     for (index, (keys, text, name)) in screens.into_iter().enumerate() {
         terminal.press(keys, text);
@@ -64,15 +65,62 @@ fn a_learner_goes_through_a_whole_lesson_and_resumes() {
             "{name} gives the cause away"
         );
     }
-    terminal.press("l", "attempt.cu");
+    terminal.press("ql", "attempt.cu");
     terminal.press("n", "1 of 3");
     terminal.press("qr", "Not yet");
     terminal.press("e", "Solved");
     snapshot(&terminal, "solved");
-    terminal.press("q", "1 of 33 solved");
+    terminal.press("q", "1 of 60 solved");
     terminal.send("q");
     assert_eq!(terminal.ends_cleanly(), 0);
-    start(&sandbox, &[], 80, 24).wait_for("▸   4 ");
+    start(&sandbox, &[], 80, 24).wait_for("▸    4 ");
+}
+
+#[test]
+fn a_beginner_writes_the_first_exercise() {
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.command(&[]);
+    let solution = project("kernels/exercises/01-first-kernel/solution.cu");
+    command.env("EDITOR", shlex::try_join(["cp", &solution]).unwrap());
+    let mut terminal = Terminal::start(&command, 100, 30);
+    terminal.wait_for("A GPU, or graphics");
+    terminal.press("\r", "[Idea]");
+    terminal.press("l\t", "The rest of the program");
+    terminal.press("l", "TODO: launch");
+    terminal.press("r", "No kernel was launched");
+    terminal.press("e", "Right. ");
+    snapshot(&terminal, "exercise-solved");
+    terminal.press("l", "▸   E2 ");
+}
+
+#[test]
+fn an_answer_stored_by_the_first_release_keeps_its_meaning_and_why_keeps_the_fix_back() {
+    let sandbox = Sandbox::new();
+    let progress = r#"{"format": 1, "last": {"lesson": "shadowed-index", "step": "why"},
+        "lessons": {"shadowed-index": {"reached": "why", "prediction": PLACE}}}"#;
+    let course = cuda_workbench::course::Course::open(None).unwrap();
+    for (place, choice) in course.find("3").unwrap().predict.choices.iter().enumerate() {
+        sandbox.write(
+            "data/cuda-workbench/built-in/progress.json",
+            progress.replace("PLACE", &place.to_string()),
+        );
+        let mut terminal = start(&sandbox, &["--on", "recording"], 120, 80);
+        terminal.press("\r", &format!("You said: {}", choice.text.replace('`', "")));
+        terminal.wait_for("press d to see our fix");
+        assert!(!terminal.text().contains("if (i < count)"), "{}", terminal.text());
+        terminal.press("d", "if (i < count)");
+    }
+}
+
+#[test]
+fn a_recorded_lesson_opens_on_a_pane_that_needs_no_toolkit_where_there_is_none() {
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.command(&[]);
+    command.env("XDG_CACHE_HOME", sandbox.path()).env("WORKBENCH_OFFLINE", "1");
+    command.env_remove("CUDA_HOME").env("PATH", "");
+    let mut terminal = Terminal::start(&command, 80, 24);
+    terminal.wait_for("q quit");
+    terminal.press("/shadowed\rll1", "[Results]");
 }
 
 #[test]
@@ -233,8 +281,10 @@ fn it_follows_a_resize_takes_clicks_and_honours_no_color() {
     terminal.resize(200, 50);
     terminal.wait_for("q quit");
     snapshot(&terminal, "home-wide");
-    terminal.press("\x1b[<0;20;7M", "Lesson 4");
-    terminal.press("ll3", "Time");
+    terminal.press("\x1b[<0;20;14M", "Lesson 4");
+    terminal.press("ll3", "stops its timer");
+    snapshot(&terminal, "timeline-wide");
+    terminal.press("t", "[Summary]");
     snapshot(&terminal, "summary-wide");
     let screen = terminal.parser.lock().unwrap().screen().clone();
     assert!((0..50).all(|row| {

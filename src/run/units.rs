@@ -42,9 +42,9 @@ pub fn number(value: f64) -> String {
     let size = value.abs();
     if !value.is_finite() {
         value.to_string()
-    } else if value.fract() == 0.0 && size < 1e15 {
-        count(value as i64)
-    } else if (1e-4..1e9).contains(&size) {
+    } else if (value.fract() == 0.0 || size >= 1e6) && size < 1e15 {
+        count(value.round() as i64)
+    } else if (1e-4..1e6).contains(&size) {
         let decimals = (5 - size.log10().floor() as i32).max(1) as usize;
         format!("{value:.decimals$}").trim_end_matches('0').trim_end_matches('.').to_owned()
     } else {

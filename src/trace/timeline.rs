@@ -3,7 +3,7 @@
 //! Several streams have no one order, so their lanes hold only what was measured.
 
 use super::Lap;
-use crate::run::{Activity, Lane, Op, Run, Span};
+use crate::run::{Activity, Direction, Lane, Op, Run, Span};
 
 const MAX_SPANS: u64 = 120;
 /// Handing over a launch takes a few microseconds, unless the queue is full.
@@ -45,7 +45,10 @@ pub fn timeline<'l>(run: &Run, stays: &[Stay], laps: impl Iterator<Item = &'l La
         let mut own_start = start_ns;
         if let Some(each) = call.timed_ns.checked_div(call.timed) {
             own_start = gpu.last().map_or(start_ns, |last| last.end_ns.max(start_ns)).min(total_ns);
-            let end_ns = own_start.saturating_add(each.saturating_mul(repeats)).min(total_ns);
+            // The duration is a mean, and a copy that the host waits for is over when the call is.
+            let is_waited_for = matches!(&call.op, Op::Copy(copy) if !copy.asynchronous && copy.direction != Direction::DeviceToDevice);
+            let latest = if is_waited_for { end_ns.max(own_start) } else { total_ns };
+            let end_ns = own_start.saturating_add(each.saturating_mul(repeats)).min(latest);
             gpu.push(Span {
                 lane: Lane::Gpu,
                 activity: work,

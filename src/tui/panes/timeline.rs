@@ -102,7 +102,7 @@ fn moments(run: &Run) -> Option<[(u64, &'static str); 2]> {
         run.timeline.iter().filter(|it| it.lane != Lane::Host && it.activity == Activity::Kernel);
     let done_ns = kernels.map(|span| span.end_ns).max()?;
     Some([
-        (run.queue.last_clock_ns?, "the program last reads its clock"),
+        (run.queue.last_clock_ns?, "the program stops its timer"),
         (done_ns, "the GPU's last kernel ends"),
     ])
 }
