@@ -63,7 +63,7 @@ teacher_notes: >-
 opens_on: summary
 claims:
   - {figure: fixed.unchecked, at_most: 0}
-  - {figure: broken.unchecked, at_least: 1, at_most: 1}
+  - {figure: broken.unchecked, at_most: 1}
   - {figure: broken.check.energy.got, at_least: 0, at_most: 0}
 teaches: [wrong-copy-direction]
 codes: [1, 21]

@@ -434,3 +434,16 @@ fn gpu_repeated_launches_keep_their_buffers_counts_and_codes() {
     assert_eq!(counts.iter().map(|it| it[1]).sum::<u64>(), 1000);
     assert!(counts[0][1].abs_diff(counts[1][1]) <= 1, "{counts:?}");
 }
+
+#[test]
+fn a_launch_in_the_default_stream_between_streamed_copies_gets_advice() {
+    let cases = cases();
+    let (_, right) = cases.iter().find(|it| it.0.starts_with("chunks that each go")).unwrap();
+    let sandbox = Sandbox::new();
+    sandbox.write("my.cu", format!("{PREAMBLE}\n{}", right.replace(", 0, stream>>>", ">>>")));
+    let json = sandbox.run(&["check", "my.cu", "--json"]).json();
+    assert_eq!(
+        [&json["findings"][0]["kind"], &json["findings"][0]["lesson"]],
+        ["no-overlap", "lesson-45"]
+    );
+}

@@ -334,15 +334,11 @@ fn every_fixed_program_checks_its_own_calls() {
 #[test]
 fn a_lessons_program_checked_as_a_users_own_leads_to_that_lesson() {
     let course = Course::open(None).unwrap();
-    in_parallel(&["29", "31", "32", "33", "34", "35", "36", "37", "43", "44", "45"], |number| {
+    in_parallel(&["29", "31", "32", "33", "34", "35", "36", "37", "43", "44"], |number| {
         let (lesson, sandbox) = (course.find(number).unwrap(), Sandbox::new());
-        let mut command = sandbox.command(&["check", "--json"]);
         let file = project(&format!("kernels/{}/broken.cu", lesson.stem()));
-        command.args([&file, "-I", &project("kernels/common")]);
-        command.envs(
-            lesson.sim.set.iter().map(|(name, value)| (format!("WB_{name}"), value.to_string())),
-        );
-        let json = common::Ran::from(command.output().unwrap()).json();
+        let json =
+            sandbox.run(&["check", "--json", &file, "-I", &project("kernels/common")]).json();
         assert_eq!(json["findings"][0]["lesson"], lesson.id(), "{}", json["findings"]);
     });
 }

@@ -237,8 +237,12 @@ impl Trier<'_> {
         judgement.flaw = flaw::in_results(attempt, &fixed.run)
             .or_else(|| flaw::in_reports(&attempt.run, &fixed.run, &self.broken_text))
             .or_else(|| spirit::in_settings(&attempt.run, &fixed.run, &self.kept_settings));
-        if judgement.solved() && source == Source::Sim {
-            judgement.flaw = spirit::in_state(&attempt.run, &fixed.run);
+        if judgement.solved()
+            && source == Source::Sim
+            && let Some(in_state) = spirit::in_state(&attempt.run, &fixed.run)
+        {
+            // An array is left behind too when the host does the work, and that says more.
+            judgement.flaw = self.try_altered(trial)?.or(Some(in_state));
         }
         Ok(())
     }
