@@ -104,6 +104,13 @@ fn verdicts_hold(seed: u8, share_of_rewrites: f64) {
         let (sandbox, stem) = (Sandbox::new(), lesson.stem());
         let yaml = format!("lessons/{stem}.yaml");
         sandbox.write(&yaml, std::fs::read(project(&yaml)).unwrap());
+        let folder = lesson.programs_folder();
+        let files = course.program(lesson, Variant::Broken).unwrap().files;
+        for header in
+            files[1..].iter().filter(|it| std::path::Path::new(&it.name).starts_with(&folder))
+        {
+            sandbox.write(&header.name, &header.text);
+        }
         let texts = Variant::BOTH.map(|variant| {
             // Both are rewritten alike, as their author would.
             let key = [[seed; 16], [lesson.number as u8; 16]].concat();

@@ -54,6 +54,8 @@ pub fn run(engine: Engine, options: RunOptions, start: Start) -> Result<ExitCode
     let mut app =
         App::new(Services::new(Arc::new(engine), options, journal, sender.clone()), start);
     let mut terminal = Terminal::open()?;
+    // crossterm hears of resizes only once it has been asked for input, and none may be missed.
+    crossterm::event::poll(std::time::Duration::ZERO)?;
     terminal.draw(|buffer| app.draw(buffer))?;
     let next_input = events::forward_input(sender);
     let wants_gpu = app.services.options.on.is_none_or(|on| on == Source::Gpu);
