@@ -14,11 +14,11 @@ story: |
   notes the time at which it gets there. Each `laps.mark()` places one, and `laps.us(0)` gives the
   microseconds between them. Beforehand, `cudaMemset` fills the result with zeros.
 
-  The time is wonderful. It is far less than you had expected for so many numbers.
+  The time is wonderful. It is less than the GPU needs just to read and write that many numbers.
   Then the comparison with the reference finds millions of wrong sums.
 predict:
   question: What lies between the two events, and so gets timed?
-  lines: [[23, 31]]
+  lines: [[25, 33]]
   choices:
     - text: A kernel that ran out of time and was cut off
       reason: If a kernel were cut off, the copy back would fail with an error code. Here it succeeds.

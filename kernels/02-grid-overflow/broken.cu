@@ -19,6 +19,8 @@ int main() {
   CUDA_CHECK(cudaMemcpy(d_a, a, v.bytes, cudaMemcpyHostToDevice));
   CUDA_CHECK(cudaMemcpy(d_b, b, v.bytes, cudaMemcpyHostToDevice));
   CUDA_CHECK(cudaMemset(d_c, 0, v.bytes));
+  cudaFuncAttributes about;  // Asking loads the kernel, so loading is not timed.
+  CUDA_CHECK(cudaFuncGetAttributes(&about, add));
 
   int block = wb::param("block", 1024), blocks = (v.n + block - 1) / block;
   int columns = wb::param("columns", 1);
