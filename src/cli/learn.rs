@@ -164,7 +164,7 @@ pub fn check(
         print_json(&json::joined(verdict, grounds))?;
     } else {
         let (style, sign) = (text::verdict_style(solved).bold(), Mark::of(solved).sign());
-        let takeaway = Some(lesson.rule.trim()).filter(|_| solved && lesson.is_exercise());
+        let takeaway = lesson.takeaway().filter(|_| solved);
         let paragraphs = [&*reason].into_iter().chain(takeaway);
         let grounds: String = paragraphs.map(|it| text::wrapped(it, "  ", width())).collect();
         print(&format!("{shown}{style}{sign} {headline}{style:#}\n{grounds}"))?;

@@ -133,6 +133,16 @@ impl Lesson {
         Path::new("kernels").join(self.kind.folder()).join(self.stem())
     }
 
+    /// Where an attempt's headers are looked for, in this order.
+    pub fn header_folders(&self) -> [PathBuf; 2] {
+        [self.programs_folder(), "kernels/common".into()]
+    }
+
+    /// What an exercise says once it is solved. A lesson has given its rule by then.
+    pub fn takeaway(&self) -> Option<&str> {
+        self.is_exercise().then(|| self.rule.trim())
+    }
+
     /// The places of the choices in the file, in the order in which they are shown. It is the same
     /// for everyone, so that a class can vote by number, and progress keeps the place in the file.
     pub fn shown_choices(&self) -> Vec<usize> {

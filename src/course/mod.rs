@@ -37,36 +37,28 @@ impl Course {
         Ok(course)
     }
 
-    /// The names of the files in a folder of the course. None if there is no such folder.
-    fn files_in(&self, within: &Path) -> Vec<PathBuf> {
-        match &self.folder {
-            Some(top) => {
-                let entries = std::fs::read_dir(top.join("lessons").join(within));
-                entries
-                    .into_iter()
-                    .flatten()
-                    .flatten()
-                    .map(|it| within.join(it.file_name()))
-                    .collect()
-            }
-            None => {
-                let files = LESSONS.get_dir(within).unwrap_or(&LESSONS).files();
-                files
-                    .map(|file| file.path().to_owned())
-                    .filter(|it| it.starts_with(within))
-                    .collect()
-            }
-        }
+    /// The files in a kind's folder, by their paths below `lessons`.
+    fn files_of(&self, kind: Kind) -> std::io::Result<Vec<(Kind, PathBuf)>> {
+        let within = kind.folder();
+        let Some(top) = &self.folder else {
+            let files = LESSONS.get_dir(within).unwrap_or(&LESSONS).files();
+            return Ok(files.map(|file| (kind, file.path().to_owned())).collect());
+        };
+        let entries = std::fs::read_dir(top.join("lessons").join(within))?.flatten();
+        Ok(entries.map(|entry| (kind, within.join(entry.file_name()))).collect())
     }
 
     fn load(folder: Option<&Path>) -> Result<Self> {
         let mut course = Self { folder: folder.map(Path::to_owned), contents: Vec::new() };
-        if let Some(folder) = folder {
-            std::fs::read_dir(folder.join("lessons")).with_context(|| format!("{} has no lessons folder. Give --course the folder that holds lessons/ and kernels/", folder.display()))?;
-        }
-        let of_kind =
-            |kind: Kind| course.files_in(kind.folder()).into_iter().map(move |name| (kind, name));
-        let mut names: Vec<_> = of_kind(Kind::Lesson).chain(of_kind(Kind::Exercise)).collect();
+        let top = folder.unwrap_or(Path::new(""));
+        let mut names = course.files_of(Kind::Lesson).with_context(|| {
+            format!(
+                "{} has no lessons folder. Give --course the folder that holds lessons/ and kernels/",
+                top.display()
+            )
+        })?;
+        // A course need have no exercises.
+        names.extend(course.files_of(Kind::Exercise).unwrap_or_default());
         // Editors keep their drafts in hidden files.
         names.retain(|(_, name)| {
             name.extension().is_some_and(|ending| ending == "yaml" || ending == "yml")
@@ -75,7 +67,7 @@ impl Course {
         names.sort();
         let parse = |(kind, name): &(Kind, PathBuf)| {
             let path = Path::new("lessons").join(name);
-            let shown = folder.unwrap_or(Path::new("")).join(&path);
+            let shown = top.join(&path);
             file::parse(
                 *kind,
                 &shown.display().to_string(),
@@ -192,7 +184,7 @@ impl Course {
 
     /// A learner's own file, with the lesson's headers whatever lies beside it.
     pub fn attempt(&self, lesson: &Lesson, path: &Path) -> Result<Program> {
-        let folders = [lesson.programs_folder(), "kernels/common".into()];
+        let folders = lesson.header_folders();
         let in_course =
             |path: &Path| if path.starts_with("kernels") { self.read(path) } else { Ok(None) };
         Ok(Program::gather(path, read_text(path)?, &folders, &in_course)?)

@@ -43,21 +43,27 @@ impl<'c> Attempts<'c> {
     /// it, where an editor looks for them.
     pub fn start(&self, lesson: &Lesson) -> Result<PathBuf> {
         let (path, program) = (self.path(lesson)?, self.course.program(lesson, Variant::Broken)?);
-        let tops = [lesson.programs_folder(), "kernels/common".into()];
+        let tops = lesson.header_folders();
         let header = |file: &SourceFile| {
             let name = Path::new(&file.name);
             let within = tops.iter().find_map(|top| name.strip_prefix(top).ok());
             let name = within.or(name.file_name().map(Path::new))?;
             Some((path.with_file_name(name), file.text.clone() + ONLY_A_COPY))
         };
-        let write_if_missing = |(path, text): (PathBuf, String)| {
-            let lock = (!path.exists()).then(|| self.folder.lock()).transpose()?;
-            lock.filter(|_| !path.exists()).map_or(Ok(()), |lock| lock.write(&path, &text))
-        };
-        write_if_missing((path.clone(), program.main().text.clone()))?;
+        self.write_if_missing(&path, &program.main().text)?;
         // The attempt builds without them, so a folder that takes no new file must not stop it.
-        let _ = program.files[1..].iter().filter_map(header).try_for_each(write_if_missing);
+        let mut headers = program.files[1..].iter().filter_map(header);
+        let _ = headers.try_for_each(|(path, text)| self.write_if_missing(&path, &text));
         Ok(path)
+    }
+
+    fn write_if_missing(&self, path: &Path, text: &str) -> Result<()> {
+        if path.exists() {
+            return Ok(());
+        }
+        let lock = self.folder.lock()?;
+        // Another workbench may have written it while this one waited for the lock.
+        if path.exists() { Ok(()) } else { lock.write(path, text) }
     }
 
     /// Puts the broken program back, and keeps the learner's edits beside it.

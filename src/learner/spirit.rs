@@ -26,8 +26,7 @@ pub fn in_work(budgets: &[Budget], attempt: &Run, fixed: &Run) -> Option<Flaw> {
 
 /// Doing away with the streams does away with the finding about them, and cures nothing.
 pub fn in_streams(lesson: &Lesson, attempt: &Run) -> Option<Flaw> {
-    let streams = attempt.calls.iter().fold(0, |all, call| all | call.streams).count_ones();
-    let can_overlap = streams >= 2 && attempt.copying_streams() >= 1;
+    let can_overlap = attempt.streams_with(|_| true) >= 2 && attempt.copying_streams() >= 1;
     (lesson.teaches.contains(&FindingKind::NoOverlap) && !can_overlap)
         .then_some(Flaw::NothingOverlaps)
 }

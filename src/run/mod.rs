@@ -189,10 +189,14 @@ impl Run {
         (u128::from(sum_ns) * together).checked_div(apart).map_or(sum_ns, |ns| ns as u64)
     }
 
-    /// How many streams of its own the program has made copies in.
+    /// How many streams of its own the program has given such calls to.
+    pub fn streams_with(&self, wanted: fn(&Op) -> bool) -> u32 {
+        let calls = self.calls.iter().filter(|call| wanted(&call.op));
+        calls.fold(0, |all, call| all | call.streams).count_ones()
+    }
+
     pub fn copying_streams(&self) -> u32 {
-        let copies = self.calls.iter().filter(|call| matches!(call.op, Op::Copy(_)));
-        copies.fold(0, |all, call| all | call.streams).count_ones()
+        self.streams_with(|op| matches!(op, Op::Copy(_)))
     }
 
     /// Whether the device accepted any launch. If not, the kernel "never ran".

@@ -108,14 +108,7 @@ impl Observer for Trail<'_> {
     }
 
     fn stepping(&mut self, standing: Standing, group: Group, mask: Mask) {
-        let function = standing.warp.stack.frames[group.frame].function as u32;
-        let step = Step {
-            function,
-            step: group.step,
-            frame: group.frame as u32,
-            lanes: group.lanes,
-            mask,
-        };
+        let step = step_of(standing, group, mask);
         self.current = standing.number;
         self.warps.entry(standing.number).and_modify(|notes| notes.step = Some(step));
         self.note(standing.number, Note::Step(step));
@@ -126,14 +119,7 @@ impl Observer for Trail<'_> {
     }
 
     fn exchanged(&mut self, standing: Standing, group: Group, sources: &[Mask; LANES]) {
-        let function = standing.warp.stack.frames[group.frame].function as u32;
-        let step = Step {
-            function,
-            step: group.step,
-            frame: group.frame as u32,
-            lanes: group.lanes,
-            mask: group.lanes,
-        };
+        let step = step_of(standing, group, group.lanes);
         self.note(standing.number, Note::Exchanged(step, Box::new(*sources)));
     }
 
@@ -194,4 +180,9 @@ impl Observer for Trail<'_> {
         self.ticks += 1;
         Ruling::Proceed
     }
+}
+
+fn step_of(standing: Standing, group: Group, mask: Mask) -> Step {
+    let function = standing.warp.stack.frames[group.frame].function as u32;
+    Step { function, step: group.step, frame: group.frame as u32, lanes: group.lanes, mask }
 }

@@ -201,10 +201,9 @@ impl Attempt {
         Some(match self.judgement.result.as_ref()? {
             Ok(judgement) if judgement.solved() => {
                 let (headline, reason) = (judgement.headline(&self.lesson), judgement.reason());
-                let takeaway = Some(self.lesson.rule.trim()).filter(|_| self.lesson.is_exercise());
-                let sentences =
-                    [&*reason].into_iter().chain(takeaway).collect::<Vec<_>>().join(" ");
-                format!("{headline}. {sentences} Press → to go on.")
+                let takeaway =
+                    self.lesson.takeaway().map(|it| format!(" {it}")).unwrap_or_default();
+                format!("{headline}. {reason}{takeaway} Press → to go on.")
             }
             Ok(judgement) if judgement.is_right() => {
                 format!("Right, and not yet efficient. {}", judgement.reason())

@@ -5,7 +5,7 @@ use ratatui::layout::{Constraint, Layout, Margin, Rect};
 
 use super::lesson::Walk;
 use super::{Screen, texts};
-use crate::course::Lesson;
+use crate::course::{Course, Lesson};
 use crate::learner::Step;
 use crate::tui::app::Services;
 use crate::tui::keys::{self, Action, Binding};
@@ -39,9 +39,9 @@ impl Home {
         }
     }
 
-    fn shown<'s>(&self, services: &'s Services) -> Vec<&'s Lesson> {
+    fn shown<'s>(&self, course: &'s Course) -> Vec<&'s Lesson> {
         let search = self.search.as_deref().unwrap_or_default();
-        services.course.contents().iter().filter(|lesson| lesson.matches(search)).collect()
+        course.contents().iter().filter(|lesson| lesson.matches(search)).collect()
     }
 
     fn row(&self, lesson: &Lesson, is_chosen: bool, services: &Services, room: usize) -> Lines {
@@ -89,7 +89,7 @@ impl Screen for Home {
 
     fn act(&mut self, action: Action, services: &mut Services) -> bool {
         let course = services.course.clone();
-        let ids: Vec<_> = self.shown(services).into_iter().map(Lesson::id).collect();
+        let shown = self.shown(&course);
         match (action, &mut self.search) {
             (Action::Search, _) => (self.search, self.cursor) = (Some(String::new()), 0),
             (Action::Type(letter), Some(search)) => {
@@ -101,11 +101,7 @@ impl Screen for Home {
             (Action::Back, None) => services.is_done = true,
             (Action::Choose | Action::Next | Action::Pick(_), _) => {
                 let place = if let Action::Pick(place) = action { place } else { self.cursor };
-                let Some(lesson) =
-                    course.contents().iter().find(|lesson| ids.get(place) == Some(&lesson.id()))
-                else {
-                    return true;
-                };
+                let Some(lesson) = shown.get(place) else { return true };
                 let progress = &services.journal.progress;
                 let stopped_at = progress
                     .last
@@ -116,7 +112,8 @@ impl Screen for Home {
                     Some(Box::new(Walk::new(lesson, stopped_at.unwrap_or(Step::Story), services)));
             }
             _ => {
-                self.cursor = keys::moved(action, self.cursor, ids.len(), 10).unwrap_or(self.cursor)
+                self.cursor =
+                    keys::moved(action, self.cursor, shown.len(), 10).unwrap_or(self.cursor)
             }
         }
         true
@@ -124,7 +121,7 @@ impl Screen for Home {
 
     fn draw(&self, canvas: &mut Canvas, area: Rect, services: &Services) {
         let [top, rest] = take_top(area.inner(Margin::new(1, 0)), 2);
-        let (all, shown) = (services.course.contents(), self.shown(services));
+        let (all, shown) = (services.course.contents(), self.shown(&services.course));
         let solved =
             all.iter().filter(|lesson| services.journal.progress.of(lesson).solved).count();
         let heading = match &self.search {

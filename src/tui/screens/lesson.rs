@@ -218,10 +218,11 @@ impl Walk {
 
     /// The answer stands over the run that the question was about, and over no experiment.
     fn draw_run(&self, canvas: &mut Canvas, area: Rect, services: &Services) {
-        let shows_answer = self.bench.is_on_first_pane() && self.bench.options == services.options;
+        if !self.bench.is_on_first_pane() || self.bench.options != services.options {
+            return self.bench.draw(canvas, area, None);
+        }
         let rows = if area.height >= 28 { 3 } else { 1 };
-        let mut answers = self.answers(services, Some(rows), usize::from(area.width) - 2).concat();
-        answers.retain(|_| shows_answer);
+        let answers = self.answers(services, Some(rows), usize::from(area.width) - 2).concat();
         let [top, rest] = take_top(area, answers.len());
         canvas.lines(top.inner(Margin::new(1, 0)), answers);
         self.bench.draw(canvas, rest, None);
